@@ -1,0 +1,13 @@
+"""Errors that a user is expected to meet. The CLI prints each as one line."""
+
+
+class AgentloopError(Exception):
+    """The work could not be completed."""
+
+    exit_status = 1
+
+
+class InputError(AgentloopError):
+    """A file, flag or setting is wrong. The message says what, where, and what to do."""
+
+    exit_status = 2

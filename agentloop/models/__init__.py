@@ -1,0 +1,1 @@
+"""One small protocol for calling a model, and its back ends."""

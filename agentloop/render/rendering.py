@@ -1,0 +1,36 @@
+"""What goes into a render and what comes out. Importing this loads no renderer."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from agentloop.records import Record
+
+
+class Notice(Record):
+    """An error, warning or mend: a stable code, and one line for a person or a model."""
+
+    code: str
+    message: str
+
+
+class RenderOptions(Record):
+    size: int = Field(default=512, ge=16, le=4096)
+    """The picture's longer side, in pixels."""
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """A picture, or the reason why there is none. Exactly one of `png` and `error` is set."""
+
+    source: str | None
+    """The SVG as the model wrote it, even if it is broken. None if the reply held none."""
+    png: bytes | None = None
+    error: Notice | None = None
+    pixels: str | None = None
+    """A hash of the picture's size and pixels, whatever the PNG's encoding."""
+    blank: bool = False
+    """The picture is one flat colour."""
+    mends: tuple[Notice, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    seconds: float = 0.0

@@ -1,0 +1,1 @@
+"""The Textual app that replays runs. It reads files and calls no model."""

@@ -1,0 +1,1 @@
+"""A small vision-language model that runs in process and needs no key."""

@@ -34,3 +34,22 @@ class Rendering:
     mends: tuple[Notice, ...] = ()
     warnings: tuple[Notice, ...] = ()
     seconds: float = 0.0
+
+
+class DrawingError(Exception):
+    """The reply holds nothing that can be drawn. This is the model's fault, and the notice tells it why."""
+
+    def __init__(self, code: str, message: str, source: str | None = None) -> None:
+        super().__init__(code, message, source)
+        self.notice = Notice(code=code, message=one_line(message))
+        self.source = source
+        """As much of the drawing as there is, when extraction is what failed."""
+
+    def __str__(self) -> str:
+        return self.notice.message
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    """Messages quote the drawing, which may hold line breaks, escape codes or a megabyte of base64."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split())
+    return line if len(line) <= limit else line[: limit - 3] + "..."

@@ -1,0 +1,128 @@
+"""Takes from a reply the drawing that the model meant."""
+
+import re
+from dataclasses import dataclass
+
+from agentloop.render.rendering import DrawingError
+from agentloop.render.spans import Span, scan
+
+MAX_REPLY_CHARACTERS = 8_000_000
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ELEMENT = re.compile(r"<[A-Za-z]")
+_VIEW_BOX = re.compile(r"viewBox\s*=\s*[\"']([^\"']*)")
+_ELISION = re.compile(
+    r"^[ \t]*+(?:\.\.\.|…)[ \t]*+$|<!--\s*+(?:\.\.\.|…|(?:the )?rest\b[^<>]{0,60}(?:same|unchanged))",
+    re.M | re.I,
+)
+_OLD = re.compile(r"\b(?:original|previous|old|earlier|before|for (?:reference|comparison))\b", re.I)
+_NEW = re.compile(
+    r"\b(?:new|now|after|final|better|revis|updat|improv|correct|fix|chang|redr[ae]w|refin|kept|keep)", re.I
+)
+_PROLOG = re.compile(
+    r"(?:[\s\ufeff]++|<\?[^<>]*+>|<!--.*?-->|<!DOCTYPE\s+svg[^\[>]*+(?:\[.*?\]\s*+)?>)*+", re.S | re.I
+)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    span: Span
+    text: str
+    elements: int
+    view_box: str | None
+    standalone: bool
+    """It declares a namespace or a size, as a whole drawing does."""
+    fragment: bool
+    """It is inline code, or says that parts are left out."""
+    called_old: bool
+    """The line that introduces it calls it the old version."""
+    lead_start: int
+
+
+def extract_svg(reply: str, previous: str | None = None) -> str:
+    """The last whole drawing of the answer proper. Raises `DrawingError`: no-svg, truncated or too-large.
+
+    A verbatim quotation of `previous`, the drawing being revised, loses to any other drawing.
+    """
+    if len(reply) > MAX_REPLY_CHARACTERS:
+        raise DrawingError("too-large", f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long.")
+    reply = _SURROGATE.sub("\ufffd", reply)  # JSON can carry half a pair, but no file can
+    found = scan(reply)
+    if not found.spans:
+        if found.still_thinking:
+            raise DrawingError("truncated", "The reply ended during its thinking, before any answer.")
+        where = " outside its thinking" if found.drafts else ""
+        raise DrawingError("no-svg", f"The reply holds no SVG{where}. Send one complete <svg>...</svg>.")
+    starts = [0, *(span.end for span in found.spans)]
+    candidates = [_describe(reply, span, start) for span, start in zip(found.spans, starts, strict=False)]
+    chosen = _choose(candidates, previous, len(reply))
+    span = chosen.span
+    if not span.complete:
+        message = "The SVG stops before its closing </svg>. Send the whole drawing, shorter if need be."
+        raise DrawingError("truncated", message, chosen.text.rstrip())
+    if span.page in found.styles and span.body < span.end:
+        css = "\n".join(found.styles[span.page]).replace("<![CDATA[", "").replace("]]>", "")
+        return f"{reply[span.start : span.body]}<style><![CDATA[{css}]]></style>{reply[span.body : span.end]}"
+    return _prolog(reply[chosen.lead_start : span.start], chosen.lead_start == 0) + chosen.text
+
+
+def _describe(reply: str, span: Span, lead_start: int) -> _Candidate:
+    text, tag = reply[span.start : span.end], reply[span.start : span.body]
+    lead = reply[max(lead_start, span.start - 400) : span.start]
+    lines = [
+        line for line in lead.splitlines() if line.strip() and not line.lstrip().startswith(("```", "<"))
+    ]
+    introduction = re.split(r"[.!?]\s", lines[-1].strip())[-1] if lines else ""
+    view_box = _VIEW_BOX.search(tag)
+    return _Candidate(
+        span,
+        text,
+        elements=len(_ELEMENT.findall(text)) - 1,
+        view_box=view_box[1] if view_box else None,
+        standalone=any(name in tag for name in ("xmlns", "viewBox", "width")),
+        fragment=(lead.endswith("`") and not lead.endswith("``")) or bool(_ELISION.search(text)),
+        called_old=bool(_OLD.search(introduction)) and not _NEW.search(introduction),
+        lead_start=lead_start,
+    )
+
+
+def _choose(candidates: list[_Candidate], previous: str | None, reply_end: int) -> _Candidate:
+    last = candidates[-1]
+    if not last.span.complete and last.span.end == reply_end and not last.fragment and not last.called_old:
+        return last  # cut off while drawing: whatever came before was not the answer
+    candidates = _largest_of_each_page(candidates)
+    candidates = [c for c in candidates if c.elements] or candidates
+    largest = max(candidates, key=lambda c: (not c.fragment or c.standalone, c.elements))
+    candidates = [c for c in candidates if not _is_snippet(c, largest)]
+    if previous and len(candidates) > 1:
+        old = "".join(previous[max(0, previous.find("<svg")) :].split())
+        candidates = [c for c in candidates if "".join(c.text.split()) != old] or candidates
+    return ([c for c in candidates if not c.called_old] or candidates)[-1]
+
+
+def _largest_of_each_page(candidates: list[_Candidate]) -> list[_Candidate]:
+    """The other SVGs of an HTML page are its icons, unless they are the same size: then the last one wins."""
+    largest: dict[int | None, int] = {}
+    for c in candidates:
+        largest[c.span.page] = max(largest.get(c.span.page, 0), c.elements)
+    return [c for c in candidates if c.span.page is None or 2 * c.elements > largest[c.span.page] - 1]
+
+
+def _is_snippet(candidate: _Candidate, largest: _Candidate) -> bool:
+    if candidate is largest:
+        return False
+    if candidate.fragment or (largest.standalone and not candidate.standalone):
+        return candidate.elements < largest.elements or not largest.fragment
+    if largest.called_old:
+        return False
+    if not candidate.span.complete or candidate.view_box != largest.view_box:
+        return 2 * candidate.elements < largest.elements
+    # On the same canvas it may be a much simpler redrawing, so it has to be tiny.
+    return candidate.elements <= 3 and 4 * candidate.elements <= largest.elements
+
+
+def _prolog(lead: str, starts_reply: bool) -> str:
+    """The declarations just before a drawing: its entities are defined there, and a file keeps its lines."""
+    starts = [0] if starts_reply else []
+    starts += sorted(at for mark in ("<?xml ", "<!DOCTYPE") if (at := lead.rfind(mark)) >= 0)
+    return next((lead[at:] for at in starts if lead.strip() and _PROLOG.fullmatch(lead, at)), "")

@@ -1,0 +1,53 @@
+"""How big a drawing may be. Every limit is far above what models write, and is checked before any drawing."""
+
+from agentloop.render.rendering import DrawingError
+from agentloop.render.tree import Element, by_id, tag, target_of
+
+MAX_CHARACTERS = 2_000_000
+MAX_ELEMENTS = 50_000
+MAX_DEPTH = 100
+"""resvg overflows its stack at about 250."""
+
+
+def too_deep() -> DrawingError:
+    return DrawingError("too-deep", f"The SVG nests elements more than {MAX_DEPTH} deep. Flatten its groups.")
+
+
+def check_length(source: str) -> None:
+    if len(source) > MAX_CHARACTERS:
+        raise DrawingError(
+            "too-large", f"The SVG has {len(source):,} characters; the limit is {MAX_CHARACTERS:,}."
+        )
+
+
+def check_shape(root: Element) -> list[Element]:
+    """Refuse a tree that is too big or deep once each `<use>` is expanded. Returns the uses that form a loop."""
+    ids, use = by_id(root), tag("use")
+    measured: dict[Element, tuple[int, int]] = {}
+    path: list[Element] = []
+    loops: list[Element] = []
+
+    def measure(element: Element) -> tuple[int, int]:
+        if element in measured:
+            return measured[element]
+        if len(path) >= MAX_DEPTH:
+            raise too_deep()
+        path.append(element)
+        children = list(element.iterchildren("*"))
+        if element.tag == use and (target := target_of(element, ids)) is not None:
+            children.append(target)
+        if any(child in path for child in children):
+            loops.append(next(step for step in reversed(path) if step.tag == use))
+        sizes = [measure(child) for child in children if child not in path]
+        path.pop()
+        count, depth = 1 + sum(n for n, _ in sizes), 1 + max((d for _, d in sizes), default=0)
+        if count > MAX_ELEMENTS:
+            message = f"The SVG has over {MAX_ELEMENTS:,} elements, counting the copies that <use> makes."
+            raise DrawingError("too-large", message)
+        if depth > MAX_DEPTH:
+            raise too_deep()
+        measured[element] = count, depth
+        return count, depth
+
+    measure(root)
+    return loops

@@ -1,0 +1,59 @@
+"""The vocabulary of a parsed drawing."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+from urllib.parse import unquote
+
+from lxml import etree
+
+Element: TypeAlias = etree._Element
+
+SVG = "http://www.w3.org/2000/svg"
+XLINK = "http://www.w3.org/1999/xlink"
+XLINK_HREF = f"{{{XLINK}}}href"
+ANIMATIONS = ("animate", "animateTransform", "animateMotion", "animateColor", "set")
+LOCAL_URL = re.compile(r"url\(\s*[\"']?#([^\"'()\s]*)[\"']?\s*\)")
+
+
+def tag(name: str) -> str:
+    return f"{{{SVG}}}{name}"
+
+
+def name_of(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def named(root: Element, *names: str) -> Iterator[Element]:
+    """The SVG elements with these names. The tree may be changed along the way."""
+    return iter(list(root.iter(*map(tag, names))))
+
+
+def by_id(root: Element) -> dict[str, Element]:
+    """Where an id is repeated the first one counts, as in a browser."""
+    return {id_: element for element in reversed(list(root.iter("*"))) if (id_ := element.get("id"))}
+
+
+def href_of(element: Element) -> str:
+    return element.get("href", element.get(XLINK_HREF, "")).strip()
+
+
+def target_of(element: Element, ids: dict[str, Element]) -> Element | None:
+    href = href_of(element)
+    return ids.get(unquote(href[1:])) if href.startswith("#") else None
+
+
+def remove(element: Element) -> None:
+    """Take an element out, keeping the text after it, which lxml would take along."""
+    parent, before = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    if element.tail and before is not None:
+        before.tail = (before.tail or "") + element.tail
+    elif element.tail:
+        parent.text = (parent.text or "") + element.tail
+    parent.remove(element)
+
+
+def serialise(root: Element) -> str:
+    return etree.tostring(root, encoding="unicode")

@@ -77,7 +77,7 @@ class Conversation:
 
     def _turn(self, message: str) -> list[int]:
         tokens = self._network.tokens(self._lead + message)
-        tokens += self._network.tokens("<end_of_utterance>\nAssistant:", markup=True)
+        tokens += self._network.markup("<end_of_utterance>\nAssistant:")
         if self._opening.length + len(tokens) >= CONTEXT_TOKENS:
             raise TooLongError
         self.input_tokens += len(tokens)

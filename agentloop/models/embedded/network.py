@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,6 +31,8 @@ MOST_THREADS = 4
 CACHED_OPENINGS = 16
 """About 3 MB each."""
 
+_INSIDE_MARKUP = re.compile(r"(?<=<)(?=[\w|-]+>)")
+
 
 @dataclass(frozen=True)
 class Context:
@@ -56,9 +59,12 @@ class Network:
         self.tokenizer = LLTokenizer(vocabulary, eos_token=END_OF_UTTERANCE)
         self.opening = lru_cache(CACHED_OPENINGS)(self._opening)
 
-    def tokens(self, text: str, *, markup: bool = False) -> list[int]:
-        """Only with `markup` do the names of the chat format's special tokens stand for those tokens."""
-        return list(self.tokenizer.tokenize_str(text, parse_special=markup))
+    def tokens(self, text: str) -> list[int]:
+        # Cut inside anything like <end_of_utterance>, or the tokenizer would take it for chat markup.
+        return [token for piece in _INSIDE_MARKUP.split(text) for token in self.markup(piece)]
+
+    def markup(self, text: str) -> list[int]:
+        return list(self.tokenizer.tokenize_str(text))
 
     def read(self, context: Context, tokens: Sequence[int]) -> tuple[Context, Logits]:
         """The context after `tokens`, and the logits of the token that follows them."""
@@ -80,12 +86,12 @@ class Network:
     def _opening(self, pictures: tuple[bytes, ...]) -> Context:
         """A user's message up to where its words begin."""
         with torch.inference_mode():
-            parts = [self._embed(self.tokens("<|im_start|>User:", markup=True))]
+            parts = [self._embed(self.markup("<|im_start|>User:"))]
             for picture in pictures:
                 parts += [
-                    self._embed(self.tokens("<fake_token_around_image><global-img>", markup=True)),
+                    self._embed(self.markup("<fake_token_around_image><global-img>")),
                     self._model.get_image_features(_pixels(picture), return_dict=True).pooler_output[0],
-                    self._embed(self.tokens("<fake_token_around_image>", markup=True)),
+                    self._embed(self.markup("<fake_token_around_image>")),
                 ]
             return self._forward(Context(), torch.cat(parts))[0]
 

@@ -49,7 +49,7 @@ def answer(request: Request, conversation: "Conversation", sampling: Sampling) -
         drawing = conversation.write(message, grammars.DRAWING, limit, sampling.temperature)
         return Answer(drawing.text, _sent(source, "shapes", sampling.temperature, limit), drawing.finished)
     line = conversation.write(message, grammars.LINE, ANSWER_TOKENS)
-    return Answer(line.text, _sent(source, "line", 0.0, ANSWER_TOKENS), line.finished)
+    return Answer(line.text, _sent(source, "line", 0.0, ANSWER_TOKENS))
 
 
 def _inspect(conversation: "Conversation", message: str, source: str, sampling: Sampling) -> Answer:

@@ -55,10 +55,10 @@ def answer(request: Request, conversation: "Conversation", sampling: Sampling) -
 def _inspect(conversation: "Conversation", message: str, source: str, sampling: Sampling) -> Answer:
     limit = sampling.limit(CRITIQUE_TOKENS)
     critique = conversation.write(message, grammars.SENTENCES, limit, sampling.temperature)
-    question = f"{message}\nDoes the drawing show exactly what was asked for? Answer yes or no."
-    [(yes, _)] = conversation.weigh([(question, YES_NO)])
-    verdict = "DONE" if yes >= YES_THRESHOLD else "REVISE"
-    sent = _sent(source, "sentences", sampling.temperature, limit) | {"yes_threshold": YES_THRESHOLD}
+    question = f"{message}\nDoes the picture match the task? Answer yes or no."
+    [(yes, no)] = conversation.weigh([(question, YES_NO)])
+    verdict = "DONE" if yes > no else "REVISE"
+    sent = _sent(source, "sentences", sampling.temperature, limit)
     return Answer(f"{critique.text}{'' if critique.finished else '...'}\nVERDICT: {verdict}", sent)
 
 

@@ -1,4 +1,4 @@
-"""Where elements lie, found by drawing them, since resvg offers no geometry."""
+"""Where an element lies. Beyond the simple shapes this is found by drawing, since resvg offers no geometry."""
 
 import copy
 import io
@@ -6,35 +6,65 @@ import io
 from lxml import etree
 from PIL import Image
 
+from agentloop.render.lengths import length
 from agentloop.render.still import Canvas, draw
-from agentloop.render.tree import SVG, Element, tag
+from agentloop.render.tree import Element, name_of, named, tag
 
-_SIZE = 512
-_WIDEST = 8192.0
+_SIZE = 384
+_REACH = 8192.0
+_PAINTING = (
+    *("fill", "fill-opacity", "opacity", "visibility", "filter", "mask", "clip-path"),
+    *("stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linejoin"),
+    *("marker-start", "marker-mid", "marker-end"),
+)
+_TEXT_LAYOUT = ("font-family", "font-size", "font-weight", "text-anchor", "letter-spacing")
 
 
-def ink_box(root: Element, elements: list[Element], viewport: Canvas) -> Canvas | None:
-    """The box around the paint of `elements`, to about 0.2% of its size. None if they paint nothing."""
-    probe = etree.Element(tag("svg"), nsmap={None: SVG})  # type: ignore[dict-item]
+def fill_box(element: Element, viewport: Canvas) -> Canvas | None:
+    """The box around a lowered element's outlines, before its own transform. None if it has none."""
+
+    def across(name: str) -> float:
+        return length(element.get(name, ""), viewport.width) or 0.0
+
+    def down(name: str) -> float:
+        return length(element.get(name, ""), viewport.height) or 0.0
+
+    match name_of(element):
+        case "rect" | "image":
+            return Canvas(across("x"), down("y"), across("width"), down("height"))
+        case "circle" | "ellipse":
+            rx, ry = across("r") or across("rx"), across("r") or down("ry")
+            return Canvas(across("cx") - rx, down("cy") - ry, 2 * rx, 2 * ry)
+    return _drawn_box(element, viewport)
+
+
+def _drawn_box(element: Element, viewport: Canvas) -> Canvas | None:
+    """Right to about 0.3% of the box's size."""
+    probe = etree.Element(tag("svg"), {"stroke": "black", "stroke-linejoin": "round"})
     # An inner viewport keeps percentages meaning what they did while the outer one moves.
-    inner = etree.SubElement(probe, tag("svg"), width=str(viewport.width), height=str(viewport.height))
-    inner.set("overflow", "visible")
-    inner.extend(copy.deepcopy(element) for element in elements)
-    etree.SubElement(probe, tag("defs")).extend(copy.deepcopy(child) for child in root)
-    reach = max(_WIDEST, 4 * viewport.width, 4 * viewport.height)
+    size = {"width": str(viewport.width), "height": str(viewport.height)}
+    inner = etree.SubElement(probe, tag("svg"), size, overflow="visible")
+    ancestors = list(element.iterancestors())[::-1]
+    inner.attrib.update({k: value for above in ancestors for k in _TEXT_LAYOUT if (value := above.get(k))})
+    inner.append(subject := copy.deepcopy(element))
+    subject.attrib.pop("transform", "")
+    if not ancestors:
+        subject.tag = tag("g")
+    elif next(named(element, "use", "textPath"), None) is not None:
+        etree.SubElement(inner, tag("defs")).extend(copy.deepcopy(child) for child in ancestors[0])
+    etree.strip_attributes(inner, *_PAINTING)
+    reach = max(_REACH, 4 * viewport.width, 4 * viewport.height)
     box = Canvas(-reach, -reach, 2 * reach, 2 * reach)
-    for margin in (2, 2, 0):  # each look is framed by the one before
+    for margin in (2, 2, -1):  # each look is framed by the one before, and the last takes off the hairline
         probe.set("viewBox", box.view_box)
+        probe.set("stroke-width", str(max(box.width, box.height) / _SIZE))
         with Image.open(io.BytesIO(draw(probe, _SIZE, None))) as picture:
             ink = picture.getbbox()
-            across, down = box.width / picture.width, box.height / picture.height
-        if ink is None and box.width == 2 * reach:  # too small to see from so far away
-            box = Canvas(-viewport.width, -viewport.height, 3 * viewport.width, 3 * viewport.height)
-            continue
+            dx, dy = box.width / picture.width, box.height / picture.height
         if ink is None:
             return None
         left, top, right, bottom = ink[0] - margin, ink[1] - margin, ink[2] + margin, ink[3] + margin
         box = Canvas(
-            box.x + left * across, box.y + top * down, (right - left) * across, (bottom - top) * down
+            box.x + left * dx, box.y + top * dy, max(0, right - left) * dx, max(0, bottom - top) * dy
         )
     return box

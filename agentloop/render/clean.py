@@ -53,9 +53,9 @@ def clean(source: str) -> Cleaned:
 def _clean(source: str, embedding: int) -> Cleaned:
     check_length(source)
     root, mends, warnings = parse(source)
+    looped = check_shape(root)
     cleaner = _Cleaner(root, warnings, embedding)
-    for use in check_shape(root):
-        remove(use)
+    if looped:
         cleaner.warn("unsupported", "A <use> that refers to itself was not drawn.")
     for instruction in root.getroottree().xpath("//processing-instruction()"):  # type: ignore[union-attr]
         cleaner.drop_instruction(instruction)  # type: ignore[arg-type]

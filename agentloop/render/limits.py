@@ -1,7 +1,7 @@
 """How big a drawing may be. Every limit is far above what models write, and is checked before any drawing."""
 
 from agentloop.render.rendering import DrawingError
-from agentloop.render.tree import Element, by_id, tag, target_of
+from agentloop.render.tree import Element, by_id, remove, tag, target_of
 
 MAX_CHARACTERS = 2_000_000
 MAX_ELEMENTS = 50_000
@@ -20,8 +20,20 @@ def check_length(source: str) -> None:
         )
 
 
-def check_shape(root: Element) -> list[Element]:
-    """Refuse a tree that is too big or deep once each `<use>` is expanded. Returns the uses that form a loop."""
+def check_shape(root: Element) -> bool:
+    """Refuse a tree that is too big or deep once each `<use>` is expanded.
+
+    A use that leads back to itself is removed, and the result says whether there was one.
+    """
+    looped = False
+    while loops := _measure(root):
+        looped = True
+        for use in loops:
+            remove(use)
+    return looped
+
+
+def _measure(root: Element) -> list[Element]:
     ids, use = by_id(root), tag("use")
     measured: dict[Element, tuple[int, int]] = {}
     path: list[Element] = []

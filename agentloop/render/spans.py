@@ -17,6 +17,7 @@ _INSIDE = re.compile(
 )
 _TAG = re.compile(r"<[^<>\"']*+(?:(?:\"[^<\"]*+\"|'[^<']*+')[^<>\"']*+)*+>|<[^<>]*+>")
 _MARKUP_NEXT = re.compile(r"\s*+(?:<|\Z)")
+_TAG_BEGUN = re.compile(r"<[\w:]++\s*+(?:[\w:-]++(?:=|\Z)|\Z)")
 _ENDS = {"<!--": "-->", "<![cdata[": "]]>", "<script": "</script"}
 
 
@@ -55,7 +56,7 @@ class _Finder:
         return self._next[needle]
 
     def past(self, opening: re.Match[str]) -> int:
-        """The end of a comment, CDATA section or script. One that its code block leaves open hides nothing."""
+        """The end of a comment, CDATA section or script. One left open by its code block hides nothing."""
         end = self.find(_ENDS[opening[0].lower()], opening.end())
         return end if end < self.find("\n```", opening.end()) else opening.end()
 
@@ -93,14 +94,9 @@ def scan(reply: str) -> Scan:
 def _span(reply: str, start: int, finder: _Finder, page: int | None) -> Span | None:
     """The drawing that opens at `start`, or None if `<svg` is only being talked about."""
     tag = _TAG.match(reply, start)
-    if tag is None:  # cut off inside the tag, or its bracket is missing
-        if reply[start - 1 : start] == "`" or not re.compile(r"\S++\s*+(?:[\w:-]++(?:=|\Z)|\Z)").match(
-            reply, start
-        ):
-            return None
-    elif tag[0].endswith("/>"):
+    if tag and tag[0].endswith("/>"):
         return Span(start, tag.end(), tag.end(), True, page)
-    elif (not _MARKUP_NEXT.match(reply, tag.end()) and not ("=" in tag[0] and _starts_line(reply, start))) or ("=" not in tag[0] and not _starts_line(reply, start) and finder.find("</", start) == len(reply)):
+    if not _opens_drawing(reply, start, tag, finder):
         return None
     body = position = tag.end() if tag else start + len("<svg")
     depth = 1
@@ -117,6 +113,15 @@ def _span(reply: str, start: int, finder: _Finder, page: int | None) -> Span | N
         elif not ((inner := _TAG.match(reply, token.start())) and inner[0].endswith("/>")):
             depth += 1
     return Span(start, body, len(reply), False, page)
+
+
+def _opens_drawing(reply: str, start: int, tag: re.Match[str] | None, finder: _Finder) -> bool:
+    if tag is None:  # cut off inside the tag, or its bracket is missing
+        return reply[start - 1 : start] != "`" and bool(_TAG_BEGUN.match(reply, start))
+    markup_follows = bool(_MARKUP_NEXT.match(reply, tag.end()))
+    if "=" in tag[0]:
+        return markup_follows or _starts_line(reply, start)
+    return markup_follows and (_starts_line(reply, start) or finder.find("</", start) < len(reply))
 
 
 def _starts_line(reply: str, position: int) -> bool:

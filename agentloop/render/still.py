@@ -61,12 +61,16 @@ def canvas_of(root: Element) -> Canvas:
 
 def _reach(root: Element) -> tuple[float, float]:
     """A browser gives a drawing with no size its whole window, so nothing may be cropped."""
-    from agentloop.render.bounds import ink_box  # it draws, so it imports this module
+    from agentloop.render.bounds import fill_box  # it draws, so it imports this module
 
-    box = ink_box(root, list(root), Canvas(0.0, 0.0, *_BROWSER_DEFAULT))
+    box = fill_box(root, Canvas(0.0, 0.0, *_BROWSER_DEFAULT))
     if box is None or min(box.x + box.width, box.y + box.height) <= 0:
         return _BROWSER_DEFAULT
-    return math.ceil(box.width + 2 * max(box.x, 0)), math.ceil(box.height + 2 * max(box.y, 0))
+    return _with_margin(box.x, box.width), _with_margin(box.y, box.height)
+
+
+def _with_margin(start: float, extent: float) -> float:
+    return float(math.ceil(start + extent + max(0.0, min(start, extent / 10))))
 
 
 def draw(root: Element, size: int, background: str | None = "white") -> bytes:

@@ -133,7 +133,7 @@ class LocalWorkers:
         self.count = count or _usable_cores()
         self.seconds = seconds
         self.memory_mb = memory_mb
-        # A thread owns its process for life, since Linux kills a worker when the *thread* that started it ends.
+        # A thread owns its process for life: Linux kills a worker when the *thread* that started it ends.
         self._threads = ThreadPoolExecutor(self.count, thread_name_prefix="agentloop-worker")
         self._workers: dict[int, _Worker] = {}
         self._lock = threading.Lock()

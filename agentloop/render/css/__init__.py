@@ -1,0 +1,1 @@
+"""The CSS that browsers understand and resvg does not, resolved into plain SVG attributes."""

@@ -1,0 +1,73 @@
+"""Splitting CSS values, and the `style` attribute in which lowering's passes hand on their unfinished work."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+import tinycss2
+
+from agentloop.render.tree import Element
+
+Token: TypeAlias = Any
+"""tinycss2 ships no types."""
+
+
+class Declaration(NamedTuple):
+    name: str
+    value: str
+    important: bool
+
+
+def tokenise(css: str) -> list[Token]:
+    return list(tinycss2.parse_component_value_list(css, skip_comments=True))
+
+
+def text_of(tokens: list[Token]) -> str:
+    return str(tinycss2.serialize(tokens)).strip()
+
+
+def words(css: str) -> list[str]:
+    """Split at spaces, but not inside brackets or quotes."""
+    return [token.serialize() for token in tokenise(css) if token.type != "whitespace"]
+
+
+def split_commas(css: str) -> list[str]:
+    parts: list[list[Token]] = [[]]
+    for token in tokenise(css):
+        if token == ",":
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return [text_of(part) for part in parts]
+
+
+def call(word: str) -> tuple[str, list[str]]:
+    """A function's lower-case name and its arguments. Anything else has no name."""
+    name, bracket, rest = word.partition("(")
+    return (name.lower(), split_commas(rest.removesuffix(")"))) if bracket else ("", [])
+
+
+def declarations_in(nodes: list[Token]) -> tuple[Declaration, ...]:
+    return tuple(
+        Declaration(
+            node.name if node.name.startswith("--") else node.lower_name, text_of(node.value), node.important
+        )
+        for node in nodes
+        if node.type == "declaration" and not any(token.type == "error" for token in node.value)
+    )
+
+
+@lru_cache(maxsize=1024)
+def parse_style(style: str) -> tuple[Declaration, ...]:
+    return declarations_in(tinycss2.parse_blocks_contents(style, skip_comments=True))
+
+
+def style_of(element: Element) -> dict[str, str]:
+    style = element.get("style")
+    return {name: value for name, value, _ in parse_style(style)} if style else {}
+
+
+def set_style(element: Element, style: dict[str, str]) -> None:
+    if style:
+        element.set("style", ";".join(f"{name}:{value}" for name, value in style.items()))
+    elif "style" in element.attrib:
+        del element.attrib["style"]

@@ -120,6 +120,20 @@ def test_a_yes_needs_the_threshold_and_its_evidence_gives_the_probability(chance
     assert f"P(yes) = {chance:.3f}" in reply
 
 
+def test_a_rating_is_asked_with_the_brief_and_the_scale_and_is_the_rounded_mean():
+    messages = []
+
+    class Torn:
+        def weigh(self, asks):
+            messages.extend(message for message, _ in asks)
+            return [np.array([0.5, 0.1, 0.4])]
+
+    schema = {"properties": {"intent": asked("How good?", reason=STRING, rating={"enum": [1, 2, 3]})}}
+    request = Request("judge", "", schema=schema, gist="A red circle.")
+    assert '"rating": 2' in steps.answer(request, Torn(), steps.Sampling(0.0, None)).text
+    assert all(part in messages[0] for part in ("A red circle.", "How good?", "1 (worst) to 3 (best)"))
+
+
 @pytest.mark.parametrize(
     "grammar",
     [grammars.DRAWING, grammars.SENTENCES, grammars.LINE, grammars.one_of(["1", "10", 'a "b"'])],

@@ -41,7 +41,7 @@ def answer(request: Request, conversation: "Conversation", sampling: Sampling) -
     if request.schema is not None and request.step == "pick":
         return _pick(conversation, read_question(message, request.schema, request.schema), source)
     if request.schema is not None:
-        return _judge(conversation, read_questions(request.schema))
+        return _judge(conversation, read_questions(request.schema), request.gist)
     if request.step == "inspect":
         return _inspect(conversation, message, source, sampling)
     if request.step in ("generate", "revise"):
@@ -66,9 +66,9 @@ def _pick(conversation: "Conversation", question: Question, source: str) -> Answ
     return Answer(json.dumps(_written(conversation, question)), _sent(source, "options", 0.0, ANSWER_TOKENS))
 
 
-def _judge(conversation: "Conversation", questions: dict[str, Question]) -> Answer:
+def _judge(conversation: "Conversation", questions: dict[str, Question], brief: str) -> Answer:
     closed = {name: q for name, q in questions.items() if q.kind in ("yes-no", "rating")}
-    odds = dict(zip(closed, conversation.weigh([_ask(q) for q in closed.values()]), strict=True))
+    odds = dict(zip(closed, conversation.weigh([_ask(q, brief) for q in closed.values()]), strict=True))
     answers = {
         name: _weighed(question, odds[name].tolist()) if name in closed else _written(conversation, question)
         for name, question in questions.items()
@@ -77,10 +77,12 @@ def _judge(conversation: "Conversation", questions: dict[str, Question]) -> Answ
     return Answer(json.dumps(answers), sent)
 
 
-def _ask(question: Question) -> tuple[str, tuple[str, ...]]:
+def _ask(question: Question, brief: str) -> tuple[str, tuple[str, ...]]:
+    text = f"The brief was: {brief}\n{question.text}" if brief else question.text
     if question.kind == "yes-no":
-        return f"{question.text}\nAnswer yes or no.", YES_NO
-    return f"{question.text}\nAnswer with one digit.", question.options
+        return f"{text}\nAnswer yes or no.", YES_NO
+    scale = f"from {min(question.options)} (worst) to {max(question.options)} (best)"
+    return f"{text}\nAnswer with one digit, {scale}.", question.options
 
 
 def _weighed(question: Question, odds: list[float]) -> Schema:

@@ -1,4 +1,4 @@
-"""Where an element lies. Beyond the simple shapes this is found by drawing, since resvg offers no geometry."""
+"""Where an element lies. resvg offers no geometry, so all but simple shapes are measured by drawing."""
 
 import copy
 import io

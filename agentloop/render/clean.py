@@ -114,7 +114,7 @@ class _Cleaner:
             if name.lower() == "style":
                 for child in list(element):  # renderers disagree on whether the text after it is CSS
                     remove(child)
-                element.text = self._css(element.text or "")
+                element.text = self._css(element.text or "") or None
 
     def _attribute(self, element: Element, key: str, value: str) -> None:
         local = key.rpartition("}")[2].lower()

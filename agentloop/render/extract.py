@@ -87,33 +87,39 @@ def _describe(reply: str, span: Span, lead_start: int) -> _Candidate:
 
 
 def _choose(candidates: list[_Candidate], previous: str | None, reply_end: int) -> _Candidate:
+    old = _squeeze(previous[max(0, previous.find("<svg")) :]) if previous else ""
+    quotes = {c for c in candidates if _squeeze(c.text) == old} if old else set()
     last = candidates[-1]
-    if not last.span.complete and last.span.end == reply_end and not last.fragment and not last.called_old:
-        return last  # cut off while drawing: whatever came before was not the answer
+    if not last.span.complete and last.span.end == reply_end and not last.fragment:
+        answered = any(c.span.complete and c not in quotes and not c.called_old for c in candidates)
+        if not (answered and (last.called_old or (last.elements and old.startswith(_squeeze(last.text))))):
+            return last  # cut off while drawing: whatever came before was not the answer
+        candidates = candidates[:-1]
     candidates = _largest_of_each_page(candidates)
     candidates = [c for c in candidates if c.elements] or candidates
     largest = max(candidates, key=lambda c: (not c.fragment or c.standalone, c.elements))
-    candidates = [c for c in candidates if not _is_snippet(c, largest)]
-    if previous and len(candidates) > 1:
-        old = "".join(previous[max(0, previous.find("<svg")) :].split())
-        candidates = [c for c in candidates if "".join(c.text.split()) != old] or candidates
+    outdated = largest.called_old or largest in quotes
+    candidates = [c for c in candidates if c is largest or not _is_snippet(c, largest, outdated)]
+    candidates = [c for c in candidates if c not in quotes] or candidates
     return ([c for c in candidates if not c.called_old] or candidates)[-1]
 
 
+def _squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
 def _largest_of_each_page(candidates: list[_Candidate]) -> list[_Candidate]:
-    """The other SVGs of an HTML page are its icons, unless they are the same size: then the last one wins."""
+    """The SVGs of an HTML page that are under half the size of its largest are icons."""
     largest: dict[int | None, int] = {}
     for c in candidates:
         largest[c.span.page] = max(largest.get(c.span.page, 0), c.elements)
-    return [c for c in candidates if c.span.page is None or 2 * c.elements > largest[c.span.page] - 1]
+    return [c for c in candidates if c.span.page is None or 2 * c.elements >= largest[c.span.page]]
 
 
-def _is_snippet(candidate: _Candidate, largest: _Candidate) -> bool:
-    if candidate is largest:
-        return False
+def _is_snippet(candidate: _Candidate, largest: _Candidate, largest_is_old: bool) -> bool:
     if candidate.fragment or (largest.standalone and not candidate.standalone):
         return candidate.elements < largest.elements or not largest.fragment
-    if largest.called_old:
+    if largest_is_old and candidate.span.complete:
         return False
     if not candidate.span.complete or candidate.view_box != largest.view_box:
         return 2 * candidate.elements < largest.elements

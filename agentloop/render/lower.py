@@ -6,12 +6,13 @@ from agentloop.render.css.cascade import apply_cascade
 from agentloop.render.css.compute import compute
 from agentloop.render.css.placement import place
 from agentloop.render.css.tokens import set_style, style_of
+from agentloop.render.filters import match_browser_filters
 from agentloop.render.gaps import gaps
 from agentloop.render.lengths import length
 from agentloop.render.parse import parse
 from agentloop.render.rendering import DrawingError, Notice, one_line
 from agentloop.render.still import Canvas, canvas_of, view_box_of
-from agentloop.render.tree import LOCAL_URL, XLINK_HREF, Element, by_id, href_of, name_of, named
+from agentloop.render.tree import XLINK_HREF, Element, href_of, name_of, named
 from agentloop.render.uses import inline_uses
 
 _STYLE_ONLY = ("mix-blend-mode", "isolation", "font-kerning")
@@ -25,6 +26,7 @@ def lower(root: Element) -> list[Notice]:
     """Resolve a cleaned tree's CSS into attributes, in place, and warn of what is still not drawn.
 
     Afterwards there is no `<style>`, the root has a viewBox, and every id is where it was.
+    Lower a tree once: a second pass would correct its filters twice.
     """
     try:
         messages = _lower(root)
@@ -40,7 +42,7 @@ def _lower(root: Element) -> list[str]:
         inline_uses(root)  # each copy may inherit different variables
     unread = compute(root, viewport)
     place(root, viewport)
-    _ignore_missing_filters(root)
+    match_browser_filters(root)
     canvas = canvas_of(root)
     root.set("viewBox", root.get("viewBox", "") if view_box_of(root) else canvas.view_box)
     unread += paint_background(root, canvas)
@@ -58,15 +60,6 @@ def _lower(root: Element) -> list[str]:
 def _stated_viewport(root: Element) -> Canvas:
     width, height = (length(root.get(side, "")) for side in ("width", "height"))
     return view_box_of(root) or Canvas(0.0, 0.0, min(width or 300.0, 1e30), min(height or 150.0, 1e30))
-
-
-def _ignore_missing_filters(root: Element) -> None:
-    """A browser draws the element unfiltered, where resvg would hide it."""
-    if filtered := [element for element in root.iter("*") if "url(" in element.get("filter", "")]:
-        filters = {id_ for id_, element in by_id(root).items() if name_of(element) == "filter"}
-        for element in filtered:
-            if not filters.issuperset(LOCAL_URL.findall(element.get("filter", ""))):
-                del element.attrib["filter"]
 
 
 def _finish_styles(element: Element, case: str) -> None:

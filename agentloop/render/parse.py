@@ -94,7 +94,7 @@ def _explain(error: etree.XMLSyntaxError, source: str, mended: str, edits: list[
         return too_deep()
     if "amplification" in reason or "entity reference loop" in reason or "entity nesting" in reason:
         return DrawingError("too-large", "The SVG's entities expand too far. Write the content out.")
-    line, column = error.lineno or 1, error.position[1]  # type: ignore[attr-defined]
+    line, column = error.lineno or 1, error.position[1]
     offset = sum(len(text) + 1 for text in mended.split("\n")[: line - 1]) + max(column - 1, 0)
     for edit in edits:  # back to where it stands in the text that the model wrote
         if edit.start < offset:

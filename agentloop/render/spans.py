@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 _THOUGHT = r"(?:think|thinking|thought|reasoning|scratchpad)"
 _OPEN = r"(?P<open><(?:svg:)?svg(?=[\s>/]|\Z))"
 _OUTSIDE = re.compile(
-    rf"{_OPEN}|(?P<think>^[ \t]*<{_THOUGHT}>)|(?P<thought></{_THOUGHT}>(?!`(?!`)))"
+    rf"{_OPEN}|(?P<think>^[ \t]*<{_THOUGHT}>)|(?P<thought>(?<![^`]`)</{_THOUGHT}>)"
     r"|(?P<page>(?<!`)<(?:html|head|body)[\s>]|<!doctype html|```html)|(?P<page_end></html>|^[ \t]*```)"
     r"|(?P<skip><!--|<script\b)|(?P<style><style\b[^<>]*>)",
     re.IGNORECASE | re.MULTILINE,
@@ -16,7 +16,7 @@ _INSIDE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _TAG = re.compile(r"<[^<>\"']*+(?:(?:\"[^<\"]*+\"|'[^<']*+')[^<>\"']*+)*+>|<[^<>]*+>")
-_MARKUP_NEXT = re.compile(r"\s*+(?:<|\Z)")
+_MARKUP_NEXT = re.compile(r"\s*+(?:<|&\w+;|\Z)")
 _TAG_BEGUN = re.compile(r"<[\w:]++\s*+(?:[\w:-]++(?:=|\Z)|\Z)")
 _ENDS = {"<!--": "-->", "<![cdata[": "]]>", "<script": "</script"}
 
@@ -119,9 +119,9 @@ def _opens_drawing(reply: str, start: int, tag: re.Match[str] | None, finder: _F
     if tag is None:  # cut off inside the tag, or its bracket is missing
         return reply[start - 1 : start] != "`" and bool(_TAG_BEGUN.match(reply, start))
     markup_follows = bool(_MARKUP_NEXT.match(reply, tag.end()))
-    if "=" in tag[0]:
-        return markup_follows or _starts_line(reply, start)
-    return markup_follows and (_starts_line(reply, start) or finder.find("</", start) < len(reply))
+    if _starts_line(reply, start):  # stray text may come first, but not in a drawing that never closes
+        return markup_follows or ("=" in tag[0] and finder.find("</svg", start) < len(reply))
+    return markup_follows and finder.find("<" if "=" in tag[0] else "</", tag.end()) < len(reply)
 
 
 def _starts_line(reply: str, position: int) -> bool:

@@ -56,7 +56,7 @@ def _replace(use: Element, content: Element | None) -> None:
     if name_of(parent) == "clipPath":  # which may hold shapes but no groups
         transform = f"{use.get('transform', '')} {shift} {content.get('transform', '')}".strip()
         use.tag, use.text = content.tag, content.text
-        use.attrib.update({**dict(content.items()), "transform": transform})  # type: ignore[dict-item]
+        use.attrib.update({**dict(content.items()), "transform": transform})
         use.extend(content)
     elif x or y:
         # A group of its own, because a CSS or animated transform replaces the outer one's attribute.

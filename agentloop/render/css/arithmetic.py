@@ -1,6 +1,7 @@
 """calc() and its relatives."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 from agentloop.render.css.tokens import Token
@@ -44,7 +45,7 @@ def _operand(token: Token, whole: float | None) -> Quantity:
             return _sum(token.content, whole)
         case "function" if token.lower_name in FUNCTIONS:
             commas = [-1, *(i for i, t in enumerate(token.arguments) if t == ","), len(token.arguments)]
-            parts = (token.arguments[start + 1 : end] for start, end in zip(commas, commas[1:], strict=False))
+            parts = (token.arguments[start + 1 : end] for start, end in pairwise(commas))
             return _apply(token.lower_name, [_sum(part, whole) for part in parts])
     raise ValueError
 

@@ -58,7 +58,7 @@ def _mix(arguments: list[str]) -> str | None:
             second,
             q / (p + q),
             space="xyz-d65" if method[1] == "xyz" else method[1],
-            hue=method[2] if len(method) > 2 else "shorter",  # type: ignore[arg-type]
+            hue=method[2] if len(method) > 2 else "shorter",
             premultiplied=True,
         )
         red, green, blue, alpha = mixed.convert("srgb").normalize(nans=False)[:]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from agentloop.render.css.blending import MODERN_COLOUR, blend_in_oklab
 from agentloop.render.css.cascade import PRESENTATION
 from agentloop.render.css.tokens import Token, set_style, style_of, text_of, tokenise
 from agentloop.render.css.values import ACROSS, DOWN, plain_value
@@ -22,6 +23,7 @@ class _Undefined(Exception):
 def compute(root: Element, viewport: Canvas) -> list[str]:
     """Returns the declarations with functions that could not be worked out."""
     unread: list[str] = []
+    modern_stops: list[Element] = []
 
     def visit(element: Element, viewport: Canvas, variables: Mapping[str, str], colour: str) -> None:
         if style := style_of(element):
@@ -30,12 +32,12 @@ def compute(root: Element, viewport: Canvas) -> list[str]:
             set_style(element, {name: value for name, value in values.items() if value})
         for name in sorted(map(str, element.keys()), key=lambda name: name != "color"):
             written = element.get(name, "")
-            if name in PRESENTATION or (
-                name in _GEOMETRY and ("(" in written or written.endswith(("em", "vw", "vh")))
-            ):
+            if name in PRESENTATION or (element is not root and _is_modern_geometry(name, written)):
                 value = _resolve(written, variables)
-                if "(" in value:
-                    value = _CURRENT_COLOUR.sub(colour, value) if "url(" not in value else value
+                if "(" in value and "url(" not in value:
+                    value = _CURRENT_COLOUR.sub(colour, value)
+                if name == "stop-color" and MODERN_COLOUR.match(value):
+                    modern_stops.append(element)
                 plain = plain_value(name, value, viewport)
                 if plain is None and "(" in value:
                     unread.append(f"{name}: {value}")
@@ -49,7 +51,14 @@ def compute(root: Element, viewport: Canvas) -> list[str]:
             visit(child, viewport_inside(element, viewport), variables, element.get("color", colour))
 
     visit(root, viewport, {}, "black")
+    for gradient in {stop.getparent() for stop in modern_stops}:
+        if gradient is not None:
+            blend_in_oklab(gradient)
     return unread
+
+
+def _is_modern_geometry(name: str, value: str) -> bool:
+    return name in _GEOMETRY and ("(" in value or value.endswith(("rem", "vw", "vh", "vmin", "vmax")))
 
 
 def viewport_inside(element: Element, outside: Canvas) -> Canvas:

@@ -1,4 +1,4 @@
-"""Splitting CSS values, and the `style` attribute in which lowering's passes hand on their unfinished work."""
+"""Splitting CSS values, and the `style` attribute in which lowering's passes hand on unfinished work."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias

@@ -92,7 +92,7 @@ def _function(name: str, arguments: list[str], box: Canvas, viewport: Canvas) ->
 
 
 def position(css: str, box: Canvas, viewport: Canvas) -> tuple[float, float]:
-    """The point in `box` that a CSS position such as `top left` or `50% 10px` names; its corner if invalid."""
+    """The point in `box` at a CSS position such as `top left` or `50% 10px`; its corner if invalid."""
     first, second = (*words(css.lower()), "center", "center")[:2]
     if first in ("top", "bottom") or second in ("left", "right"):
         first, second = second, first

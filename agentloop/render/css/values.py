@@ -89,7 +89,7 @@ def simplify(css: str, viewport: Canvas, whole: float | None = None, strict: boo
 
 
 def longhands(name: str, value: str) -> dict[str, str]:
-    """What a declaration sets. The background's two parts each get the whole value, and pick from it later."""
+    """What a declaration sets. The background's two parts each get the whole value, to pick from later."""
     match name:
         case "marker":
             return dict.fromkeys(("marker-start", "marker-mid", "marker-end"), value)

@@ -8,7 +8,7 @@ from typing import Any
 import tinycss2
 
 from agentloop.render import data_urls
-from agentloop.render.limits import check_length, check_shape
+from agentloop.render.limits import check_length, check_shape, within_python_limits
 from agentloop.render.parse import parse
 from agentloop.render.rendering import DrawingError, Notice, one_line
 from agentloop.render.tree import ANIMATIONS, SVG, Element, by_id, name_of, remove
@@ -46,8 +46,9 @@ class Cleaned:
 
 
 def clean(source: str) -> Cleaned:
-    """Raises `DrawingError`: malformed, too-large or too-deep."""
-    return _clean(source, embedding=0)
+    """Raises `DrawingError`: malformed, too-large, too-deep or unrenderable."""
+    with within_python_limits():
+        return _clean(source, embedding=0)
 
 
 def _clean(source: str, embedding: int) -> Cleaned:
@@ -137,7 +138,8 @@ class _Cleaner:
             return None
         if url.startswith("#"):
             # resvg takes what it cannot find in the drawing for the name of a file.
-            return None if name == "image" or (name == "feImage" and url[1:] not in self._ids) else url
+            found = url[1:] in self._ids and re.fullmatch(r"#[\w.:-]+", url)
+            return None if name == "image" or (name == "feImage" and not found) else url
         if name == "a" or not url:
             return None  # a link loads nothing and draws nothing
         if url[:5].lower() == "data:" and name in ("image", "feImage", "img"):

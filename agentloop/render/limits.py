@@ -1,5 +1,8 @@
 """How big a drawing may be. Every limit is far above what models write, and is checked before any drawing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from agentloop.render.rendering import DrawingError
 from agentloop.render.tree import Element, by_id, remove, tag, target_of
 
@@ -11,6 +14,17 @@ MAX_DEPTH = 100
 
 def too_deep() -> DrawingError:
     return DrawingError("too-deep", f"The SVG nests elements more than {MAX_DEPTH} deep. Flatten its groups.")
+
+
+@contextmanager
+def within_python_limits() -> Iterator[None]:
+    """CSS can also pass limits that are not ours: the stack, an integer's digits, the characters of XML."""
+    try:
+        yield
+    except RecursionError:
+        raise DrawingError("too-deep", "The SVG's CSS is nested too deeply.") from None
+    except (ValueError, OverflowError) as error:
+        raise DrawingError("unrenderable", f"The SVG holds a value that cannot be read: {error}") from error
 
 
 def check_length(source: str) -> None:

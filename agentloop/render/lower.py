@@ -9,8 +9,9 @@ from agentloop.render.css.tokens import set_style, style_of
 from agentloop.render.filters import match_browser_filters
 from agentloop.render.gaps import gaps
 from agentloop.render.lengths import length
+from agentloop.render.limits import within_python_limits
 from agentloop.render.parse import parse
-from agentloop.render.rendering import DrawingError, Notice, one_line
+from agentloop.render.rendering import Notice, one_line
 from agentloop.render.still import Canvas, canvas_of, view_box_of
 from agentloop.render.tree import XLINK_HREF, Element, href_of, name_of, named
 from agentloop.render.uses import inline_uses
@@ -28,10 +29,8 @@ def lower(root: Element) -> list[Notice]:
     Afterwards there is no `<style>`, the root has a viewBox, and every id is where it was.
     Lower a tree once: a second pass would correct its filters twice.
     """
-    try:
+    with within_python_limits():
         messages = _lower(root)
-    except RecursionError:
-        raise DrawingError("too-deep", "The SVG's CSS is nested too deeply.") from None
     return [Notice(code="unsupported", message=one_line(m)) for m in dict.fromkeys(messages)][:_MAX_WARNINGS]
 
 

@@ -104,10 +104,11 @@ def test_an_error_is_placed_in_the_text_as_it_was_written(lead):
         ("<g>" * MAX_DEPTH + "</g>" * MAX_DEPTH, "too-deep"),
         ("".join(f'<use id="a{i + 1}" href="#a{i}"/>' for i in range(2 * MAX_DEPTH)), "too-deep"),
         ("<style>a{b:" + "calc(" * 3000 + "}</style>", "too-deep"),
+        (f'<g style="opacity:{"9" * 5000}"/>', "unrenderable"),
         ("<g/>" * MAX_ELEMENTS, "too-large"),
         (" " * MAX_CHARACTERS, "too-large"),
     ],
-    ids=["groups", "uses", "css", "elements", "characters"],
+    ids=["groups", "uses", "css", "digits", "elements", "characters"],
 )
 def test_refuses_past_the_limits(body, code):
     assert render(svg(body)).error.code == code

@@ -2,9 +2,14 @@
 
 import hashlib
 import json
+from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_jsonable_python
+
+from agentloop.errors import InputError
+
+R = TypeVar("R", bound=BaseModel)
 
 
 class Record(BaseModel):
@@ -20,3 +25,41 @@ def sha256(data: bytes) -> str:
 def fingerprint(*parts: object) -> str:
     """A short hash of JSON-like values and records that does not depend on key order."""
     return sha256(json.dumps(to_jsonable_python(parts), sort_keys=True).encode())[:16]
+
+
+def validated(kind: type[R], data: object, where: object) -> R:
+    """`data` as a record, or a one-line error that names `where` and the key at fault."""
+    try:
+        return kind.model_validate_json(data) if isinstance(data, bytes) else kind.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{where}: {explain(error, data)}") from None
+
+
+def explain(error: ValidationError, data: object = None) -> str:
+    """The first few problems. Input values are left out because they may be keys."""
+    problems = [
+        ": ".join([*_places(problem["loc"], data), _complaint(problem["type"], problem["msg"])])
+        for problem in error.errors()
+        if problem["type"] != "too_short" or error.error_count() == 1  # a bad entry also shortens its list
+    ]
+    return "; ".join(problems[:3])
+
+
+def _complaint(kind: str, message: str) -> str:
+    plain = {"extra_forbidden": "unknown key", "missing": "this key is required"}
+    return plain.get(kind, message.removeprefix("Value error, "))
+
+
+def _places(location: tuple[int | str, ...], data: object) -> list[str]:
+    """Turns ("items", 3, "quote") into ['item "tail"', "quote"]."""
+    places: list[str] = []
+    for step in location:
+        if isinstance(step, str):
+            places.append(step)
+            data = data.get(step, data) if isinstance(data, dict) else None
+            continue
+        data = data[step] if isinstance(data, list) and step < len(data) else None
+        name = data.get("id") if isinstance(data, dict) else None
+        noun = places.pop().removesuffix("s") if places else "entry"
+        places.append(f'{noun} "{name}"' if name else f"{noun} {step + 1}")
+    return places

@@ -1,6 +1,7 @@
 """Reads users' text files however their editor or spreadsheet saved them."""
 
 import codecs
+import tomllib
 from pathlib import Path
 
 from agentloop.errors import InputError
@@ -25,6 +26,13 @@ def read_text(path: Path) -> str:
     except UnicodeError as error:
         raise InputError(f"{path}: not a text file in a known encoding; save it as UTF-8") from error
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, object]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
 
 
 def _decode(data: bytes) -> str:

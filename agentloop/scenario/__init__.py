@@ -1,0 +1,1 @@
+"""Scenarios: their schema, the bundled library, and readers of other formats."""

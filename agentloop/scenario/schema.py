@@ -1,0 +1,106 @@
+"""A scenario is a prompt and the rubric that scores drawings of it."""
+
+from collections import Counter
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, StringConstraints, model_validator
+
+from agentloop.records import Record, fingerprint
+from agentloop.scenario.checks import Check, Read, Recognise, Words
+from agentloop.scenario.phrases import mentions
+
+Kind = Literal["open", "constrained", "animated"]
+Dimension = Literal["subject", "structure", "relation", "presentation", "motion"]
+DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=60)]
+
+
+class Item(Record):
+    """One thing that the prompt asks for, and how it is checked."""
+
+    id: Name
+    dimension: Dimension
+    quote: Words | None = None
+    """The words of the prompt that this item checks."""
+    implied: Words | None = None
+    """In place of a quote, in an open task: why this is clear and necessary."""
+    requires: tuple[Name, ...] = ()
+    """Items that must pass for this one to earn credit."""
+    leaves_out: Words | None = None
+    """What this item deliberately ignores."""
+    check: Check
+
+    @model_validator(mode="after")
+    def _is_grounded(self) -> Self:
+        if (self.quote is None) == (self.implied is None):
+            raise ValueError("give either `quote` (words of the prompt) or `implied` (a reason)")
+        if isinstance(self.check, Recognise | Read) and mentions(self.check.question, self.check.accept):
+            raise ValueError("the question gives its own answer away")
+        return self
+
+
+class Scenario(Record):
+    family: Name
+    """Scenarios of one family share a subject, and count as one in intervals."""
+    kind: Kind
+    suites: tuple[Name, ...] = ()
+    prompt: Words
+    """Exactly what the model is sent for its first shot."""
+    items: tuple[Item, ...] = Field(min_length=1)
+
+    @property
+    def id(self) -> str:
+        return f"{self.family}/{self.kind}"
+
+    @property
+    def measurable(self) -> bool:
+        """It can be scored without a judge."""
+        return any(item.check.method == "geometry" for item in self.items)
+
+    @property
+    def task_fingerprint(self) -> str:
+        return fingerprint(self.prompt)
+
+    @property
+    def rubric_fingerprint(self) -> str:
+        """Covers what can change a score, so that rewording a note costs no rescoring."""
+        notes = {"quote", "implied", "leaves_out"}
+        unscored = {"family": True, "suites": True, "prompt": True, "items": {"__all__": notes}}
+        return fingerprint(self.model_dump(exclude=unscored, exclude_defaults=True))  # type: ignore[arg-type]
+
+    def items_in_order(self) -> list[Item]:
+        """Every item after those that it requires."""
+        by_id = {item.id: item for item in self.items}
+        order = TopologicalSorter({item.id: item.requires for item in self.items}).static_order()
+        return [by_id[name] for name in order]
+
+    @model_validator(mode="after")
+    def _asks_for_what_it_scores(self) -> Self:
+        prompt = _squeezed(self.prompt)
+        for item in self.items:
+            if item.quote and _squeezed(item.quote) not in prompt:
+                raise ValueError(f'item "{item.id}": quote is not in the prompt')
+            if item.implied and self.kind != "open":
+                raise ValueError(f'item "{item.id}": only an open task may imply; state it in the prompt')
+        if all(item.check.method == "rule" for item in self.items):
+            raise ValueError("rules earn no points; add an item that is measured or judged")
+        return self
+
+    @model_validator(mode="after")
+    def _items_fit_together(self) -> Self:
+        uses = Counter(item.id for item in self.items)
+        for item in self.items:
+            if uses[item.id] > 1:
+                raise ValueError(f'item "{item.id}": this id is used twice')
+            if unknown := [name for name in item.requires if name not in uses]:
+                raise ValueError(f'item "{item.id}": requires "{unknown[0]}", which is not an item')
+        try:
+            self.items_in_order()
+        except CycleError as error:
+            raise ValueError(f"items require each other: {' -> '.join(error.args[1])}") from None
+        return self
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.casefold().split())

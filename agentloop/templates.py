@@ -1,0 +1,24 @@
+"""Prompt templates, which live as files beside the code that sends them."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from agentloop.records import fingerprint
+
+
+class Prompts:
+    def __init__(self, package: str) -> None:
+        self._loader = PackageLoader(package, "prompts")
+        self._environment = Environment(
+            loader=self._loader,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+
+    def render(self, name: str, **values: object) -> str:
+        return self._environment.get_template(f"{name}.jinja").render(values).strip()
+
+    def fingerprint(self) -> str:
+        names = [name for name in self._loader.list_templates() if name.endswith(".jinja")]
+        return fingerprint({name: self._loader.get_source(self._environment, name)[0] for name in names})

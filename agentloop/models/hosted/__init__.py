@@ -1,0 +1,12 @@
+"""The litellm back end. Importing it takes seconds, so `models.connect` does that only when needed."""
+
+import os
+import warnings
+
+# litellm reads these as it is imported. Left alone, it would fetch prices and load a stray .env file.
+os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
+os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+os.environ.setdefault("LITELLM_LOG", "CRITICAL")
+
+# Its own types make pydantic warn on ordinary Anthropic and Gemini calls.
+warnings.filterwarnings("ignore", message=r"Items? .* `ReadOnly` qualifier")

@@ -1,0 +1,122 @@
+"""The state machine of the `look` and `blind` arms, which differ only in whether a picture is attached.
+
+    generate -> render -> inspect -> revise -> render -> ...
+
+A drawing that does not render has nothing to inspect, so its error goes straight to `revise`.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
+
+from agentloop.loop.critique import read_critique
+from agentloop.loop.easel import PROMPTS, Drawing, Easel
+from agentloop.models.protocol import Reply
+from agentloop.trace.events import Ending
+
+
+@dataclass
+class State:
+    reply: Reply | None = None
+    """The reply that is waiting to be rendered."""
+    drawings: tuple[Drawing, ...] = ()
+    critiques: tuple[str, ...] = ()
+    ending: Ending | None = None
+
+    @property
+    def latest(self) -> Drawing | None:
+        """The last drawing with any SVG in it, broken or not: the one that there is to revise."""
+        return next((each for each in reversed(self.drawings) if each.rendering.source), None)
+
+
+class Update(TypedDict, total=False):
+    reply: Reply
+    drawings: tuple[Drawing, ...]
+    critiques: tuple[str, ...]
+    ending: Ending | None
+
+
+async def generate(state: State, runtime: Runtime[Easel]) -> Update:
+    """The bare prompt, exactly as a one-shot benchmark sends it."""
+    easel = runtime.context
+    return {"reply": await easel.ask("generate", 0, easel.task)}
+
+
+async def render(state: State, runtime: Runtime[Easel]) -> Update:
+    easel, turn = runtime.context, len(state.drawings)
+    assert state.reply is not None
+    previous = state.latest.rendering.source if state.latest else None
+    drawing = await easel.render(turn, state.reply, previous)
+    ending: Ending | None = None
+    if state.reply.outcome == "context-too-long":
+        ending = "context-too-long"
+    elif previous and previous.split() == (drawing.rendering.source or "").split():
+        ending = "unchanged"
+    elif turn >= easel.turns:
+        ending = "turn-limit"
+    return {"drawings": (*state.drawings, drawing), "ending": ending}
+
+
+async def inspect(state: State, runtime: Runtime[Easel]) -> Update:
+    easel, turn = runtime.context, len(state.drawings) - 1
+    reply = await _ask(easel, "inspect", turn, state)
+    if reply.outcome == "context-too-long":
+        return {"ending": "context-too-long"}
+    critique = read_critique(reply.text)
+    easel.note_critique(turn, critique.text, done=critique.done)
+    return {"critiques": (*state.critiques, critique.text), "ending": "done" if critique.done else None}
+
+
+async def revise(state: State, runtime: Runtime[Easel]) -> Update:
+    return {"reply": await _ask(runtime.context, "revise", len(state.drawings), state)}
+
+
+async def after_render(state: State) -> str:
+    if state.ending:
+        return END
+    return "inspect" if state.drawings[-1].rendered else "revise"
+
+
+async def after_inspect(state: State) -> str:
+    return END if state.ending else "revise"
+
+
+async def _ask(easel: Easel, step: Literal["inspect", "revise"], turn: int, state: State) -> Reply:
+    latest = state.latest
+    showing = (latest,) if latest and latest.rendered and easel.arm == "look" else ()
+    context = {
+        "task": easel.task,
+        "source": latest.rendering.source if latest else None,
+        "warnings": latest.rendering.warnings if latest else (),
+        "error": state.drawings[-1].rendering.error,
+        "critiques": [critique for critique in state.critiques if critique],
+        "pictured": bool(showing),
+    }
+    text, gist = PROMPTS.render(step, **context), PROMPTS.render(f"{step}-gist", **context)
+    return await easel.ask(step, turn, text, showing, gist=gist)
+
+
+GRAPH = (
+    StateGraph(State, context_schema=Easel)
+    .add_node(generate)
+    .add_node(render)
+    .add_node(inspect)
+    .add_node(revise)
+    .add_edge(START, "generate")
+    .add_edge("generate", "render")
+    .add_conditional_edges("render", after_render, ["inspect", "revise", END])
+    .add_conditional_edges("inspect", after_inspect, ["revise", END])
+    .add_edge("revise", "render")
+    .compile()
+)
+
+
+async def refine(easel: Easel) -> tuple[Ending, int]:
+    """Why the loop ended, and its final turn: the last one that rendered."""
+    steps = 2 + 3 * easel.turns
+    state = State(**await GRAPH.ainvoke(State(), {"recursion_limit": steps + 1}, context=easel))
+    assert state.ending is not None
+    rendered = [drawing for drawing in state.drawings if drawing.rendered]
+    return state.ending, (rendered or state.drawings)[-1].turn

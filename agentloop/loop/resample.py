@@ -1,0 +1,29 @@
+"""The `resample` arm: fresh one-shot draws in place of revisions, and the model picks among them."""
+
+import random
+
+from agentloop.loop.easel import PROMPTS, Easel
+from agentloop.models.structured import find_object, object_schema
+from agentloop.trace.events import Ending
+
+
+async def resample(easel: Easel) -> tuple[Ending, int]:
+    """Why the arm ended, and the turn that was picked."""
+    drawings = [
+        await easel.render(turn, await easel.ask("generate", turn, easel.task))
+        for turn in range(easel.turns + 1)
+    ]
+    candidates = [drawing for drawing in drawings if drawing.rendered]
+    if len(candidates) < 2:
+        return "nothing-to-pick", (candidates or drawings)[0].turn
+
+    # Models favour a position, which must not become a preference for the first shot.
+    random.Random(easel.seed).shuffle(candidates)
+    by_number = {str(number): drawing for number, drawing in enumerate(candidates, start=1)}
+    schema = object_schema({"reason": {"type": "string"}, "choice": {"type": "string", "enum": [*by_number]}})
+    text = PROMPTS.render("pick", task=easel.task, count=len(candidates))
+    reply = await easel.ask("pick", easel.turns, text, tuple(candidates), schema=schema)
+
+    answer = find_object(reply.text, ["choice"])
+    choice = str(answer["choice"] if answer else reply.text).strip()
+    return ("picked", by_number[choice].turn) if choice in by_number else ("no-pick", candidates[0].turn)

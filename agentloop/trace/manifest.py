@@ -1,0 +1,93 @@
+"""run.json: what was planned, and under which conditions."""
+
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from agentloop.models.reliable import CallPolicy
+from agentloop.models.spec import ModelSpec
+from agentloop.plaintext import file_name
+from agentloop.records import Record
+from agentloop.render.rendering import RenderOptions
+from agentloop.scenario.schema import Kind, Name
+from agentloop.trace.events import Arm, now
+
+FORMAT = 1
+
+
+class Settings(Record):
+    models: tuple[ModelSpec, ...] = Field(min_length=1)
+    judge: ModelSpec | None = None
+    turns: int = Field(default=3, ge=0, le=99)
+    """The most revisions. The resample arm draws this many more times."""
+    repeats: int = Field(default=1, ge=1)
+    arms: tuple[Arm, ...] = Field(default=("look",), min_length=1)
+    every_turn: bool = False
+    """Also judge the turns between the first shot and the final drawing."""
+    render: RenderOptions = RenderOptions()
+    calls: CallPolicy = CallPolicy()
+    max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """US dollars, for drawers and judge together, over the run's whole life."""
+
+    @model_validator(mode="after")
+    def _rows_can_be_told_apart(self) -> Self:
+        titles = [spec.title for spec in self.models]
+        if repeated := [title for title in titles if titles.count(title) > 1]:
+            raise ValueError(f'two models are both called "{repeated[0]}"; give one a label')
+        if len(set(self.arms)) < len(self.arms):
+            raise ValueError("an arm is named twice")
+        return self
+
+    def model(self, title: str) -> ModelSpec:
+        return next(spec for spec in self.models if spec.title == title)
+
+
+class EpisodeKey(Record):
+    model: str
+    """The model's title."""
+    scenario: str
+    repeat: int
+    """Counts from 0."""
+
+    @property
+    def folder(self) -> PurePosixPath:
+        return PurePosixPath(file_name(self.model), scenario_stem(self.scenario), str(self.repeat))
+
+
+class Task(Record):
+    """A scenario as the drawer met it."""
+
+    family: Name
+    kind: Kind
+    fingerprint: str
+    """Of the prompt."""
+    sha256: str
+    """Of the frozen copy in scenarios/."""
+
+
+class Conditions(Record):
+    """The ingredients of the protocol fingerprint, kept apart so that a board can say which differ."""
+
+    picture: dict[str, str]
+    """Size, renderer and fonts. Both boards depend on these."""
+    loop: dict[str, str]
+    """Loop prompts and turn limit. The one-shot board ignores these."""
+
+
+class Manifest(Record):
+    format: int = FORMAT
+    created: datetime = Field(default_factory=now)
+    packages: dict[str, str]
+    settings: Settings
+    tasks: dict[str, Task]
+    """By scenario id."""
+    protocol: Conditions
+    scorer: str
+    """The folder in scores/ that `run` and `resume` fill."""
+    episodes: tuple[EpisodeKey, ...]
+
+
+def scenario_stem(scenario_id: str) -> str:
+    return file_name(scenario_id.replace("/", "."))

@@ -1,0 +1,76 @@
+"""The lines of results.jsonl: each episode boiled down, so that a board reads one file."""
+
+from agentloop.models.protocol import Usage
+from agentloop.records import Record
+from agentloop.scenario.schema import Dimension
+from agentloop.trace.events import Arm, Ending
+from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.scorecard import Quality, Status
+
+
+class Score(Record):
+    """The numbers of one scorecard."""
+
+    task: float | None
+    measured: float | None
+    dimensions: dict[Dimension, float]
+    qualities: dict[Quality, float] | None
+    items: dict[str, Status]
+    judged: bool
+    asked: int
+    """How many items a judge answered."""
+    unclear: int
+    """How many of those it could not tell, blocked ones included."""
+    sha256: str
+    """Of the scorecard's file."""
+
+
+class TurnResult(Record):
+    turn: int
+    rendered: bool
+    score: Score | None
+    """None while the drawing is unscored."""
+
+
+class ArmResult(Record):
+    ending: Ending | None
+    """None while the arm is unfinished."""
+    final: int | None
+    revisions: tuple[TurnResult, ...]
+    """Turn 1 onwards."""
+    usage: Usage
+    """Without the first shot."""
+
+
+class EpisodeResult(Record):
+    key: EpisodeKey
+    first: TurnResult | None
+    first_usage: Usage
+    arms: dict[Arm, ArmResult]
+    judge_usage: Usage
+    """The judge calls that this episode's scores rest on, each counted once, whoever paid for them."""
+    served_by: tuple[str, ...]
+    judged_by: tuple[str, ...]
+    """The model names that the providers returned, for the drawer and for the judge."""
+    problems: tuple[str, ...]
+    """Why something is missing. Empty when the episode is complete."""
+    log_lines: int
+    log_sha256: str
+    """Of the first `log_lines` lines of events.jsonl, which only ever grows."""
+
+    def turns(self, arm: Arm) -> list[TurnResult]:
+        """The first shot, then the arm's own drawings."""
+        return [self.first, *self.arms[arm].revisions] if self.first and arm in self.arms else []
+
+    def final(self, arm: Arm) -> TurnResult | None:
+        result = self.arms.get(arm)
+        return None if result is None or result.final is None else self.turns(arm)[result.final]
+
+    def score(self, arm: Arm | None) -> Score | None:
+        """Of the arm's final drawing, or with None of the first shot. None if it is missing."""
+        turn = self.final(arm) if arm else self.first
+        return turn.score if turn else None
+
+    def usage(self, arm: Arm | None) -> Usage:
+        """What it took to reach that drawing, first shot included."""
+        return Usage.total([self.first_usage, *([self.arms[arm].usage] if arm and arm in self.arms else [])])

@@ -1,0 +1,116 @@
+"""A run's folder."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from agentloop.errors import InputError
+from agentloop.records import validated
+from agentloop.trace.episode import EpisodeLog
+from agentloop.trace.files import read_bytes, write_record
+from agentloop.trace.manifest import FORMAT, EpisodeKey, Manifest, scenario_stem
+from agentloop.trace.scores import Scorer, ScoreStore
+
+TRACES = Path("traces")
+MANIFEST_NAME = "run.json"
+
+
+class Run:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        self.manifest = manifest
+
+    @classmethod
+    def open(cls, run: "RunLike") -> Self:
+        """`run` is a folder, or the name of one in traces/."""
+        folder = run.folder if isinstance(run, Run) else Path(run)
+        if folder.name == MANIFEST_NAME:
+            folder = folder.parent
+        for candidate in (folder, TRACES / folder):
+            if (candidate / MANIFEST_NAME).is_file():
+                return cls(candidate, _read_manifest(candidate / MANIFEST_NAME))
+        raise InputError(
+            f"{folder} is not a run: " + ("it has no run.json" if folder.exists() else "not found")
+        )
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        write_record(self.folder / MANIFEST_NAME, manifest)
+        self.manifest = manifest
+
+    def scenario_path(self, scenario_id: str) -> Path:
+        return self.folder / "scenarios" / f"{scenario_stem(scenario_id)}.toml"
+
+    def episode(self, key: EpisodeKey) -> EpisodeLog:
+        return EpisodeLog(self.folder / "episodes" / key.folder)
+
+    def preflight_log(self) -> EpisodeLog:
+        return EpisodeLog(self.folder / "preflight")
+
+    def scorers(self) -> list[ScoreStore]:
+        """Oldest first."""
+        stores = [ScoreStore(path.parent) for path in self.folder.glob("scores/*/scorer.json")]
+        return sorted(stores, key=lambda store: (store.scorer.created, store.id))
+
+    def scores(self, name: str | None = None) -> ScoreStore:
+        """The scorer with this id, judge or start of an id; with no name, the newest."""
+        stores = self.scorers()
+        if not stores:
+            raise InputError(f"{self.folder} has no scores; make them with `agentloop score`")
+        if name is None:
+            return stores[-1]
+        found = [store for store in stores if store.id == name] or [
+            store for store in stores if store.id.startswith(name) or name in _judge_names(store.scorer)
+        ]
+        if len(found) != 1:
+            problem = "more than one scorer matches" if found else "no scorer matches"
+            raise InputError(f'{self.folder}: {problem} "{name}"; it has {", ".join(s.id for s in stores)}')
+        return found[0]
+
+    def add_scorer(self, scorer: Scorer) -> ScoreStore:
+        store = ScoreStore(self.folder / "scores" / scorer.id)
+        if not (store.folder / "scorer.json").exists():
+            write_record(store.folder / "scorer.json", scorer)
+        return store
+
+
+RunLike = str | Path | Run
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Holds a run for one process. The system drops the lock if that process dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{folder} is locked: another agentloop process is using it") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _judge_names(scorer: Scorer) -> tuple[str, ...]:
+    return (scorer.judge.name, scorer.judge.title) if scorer.judge else ("none",)
+
+
+def _read_manifest(path: Path) -> Manifest:
+    data = read_bytes(path)
+    try:
+        version = json.loads(data)["format"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path}: not an agentloop run, or damaged") from None
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"{path}: this run has format {version}, which is newer than format {FORMAT} "
+            "that this agentloop reads; upgrade agentloop-bench"
+        )
+    return validated(Manifest, data, path)

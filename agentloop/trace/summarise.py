@@ -1,0 +1,97 @@
+"""Derives an episode's result from its log and scorecards, and from nothing else."""
+
+from collections.abc import Iterable
+
+from agentloop.models.protocol import Usage
+from agentloop.records import sha256, validated
+from agentloop.trace.episode import EpisodeLog
+from agentloop.trace.events import Arm, DrawingEvent, FailureEvent, ReplyEvent
+from agentloop.trace.files import read_bytes, whole_lines
+from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.results import ArmResult, EpisodeResult, Score, TurnResult
+from agentloop.trace.scorecard import Scorecard
+from agentloop.trace.scores import ScoreStore
+
+
+def summarise(key: EpisodeKey, log: EpisodeLog, scores: ScoreStore, arms: Iterable[Arm]) -> EpisodeResult:
+    cards: list[Scorecard] = []
+    problems: list[str] = []
+
+    def turn_result(drawing: DrawingEvent, *, counts: bool) -> TurnResult:
+        path = scores.best_card_path(key, drawing.arm, drawing.turn)
+        score = None
+        if path is None:
+            problems.append("unscored: not scored yet")
+        else:
+            data = read_bytes(path)
+            cards.append(card := validated(Scorecard, data, path))
+            if card.unscored:
+                problems.append(f"unscored: {card.unscored}")
+            elif counts and scores.scorer.judge and not card.judged:
+                problems.append("unscored: not judged yet")
+            else:
+                score = _score(card, sha256(data))
+        return TurnResult(turn=drawing.turn, rendered=drawing.png is not None, score=score)
+
+    def arm_result(arm: Arm) -> ArmResult:
+        ending = log.ending(arm)
+        if ending is None:
+            problems.append(_why_unfinished(log, arm))
+        final = ending.turn if ending else None
+        return ArmResult(
+            ending=ending.reason if ending else None,
+            final=final,
+            revisions=tuple(
+                turn_result(each, counts=each.turn == final) for each in log.of(DrawingEvent, arm)
+            ),
+            usage=_usage(log, arm),
+        )
+
+    first = log.drawing(None, 0)
+    first_result = turn_result(first, counts=True) if first else None
+    arm_results = {arm: arm_result(arm) for arm in arms}
+    calls = {call.key: call for card in cards for call in card.calls}.values()
+    lines, _ = whole_lines(log.path)
+    return EpisodeResult(
+        key=key,
+        first=first_result,
+        first_usage=_usage(log, None),
+        arms=arm_results,
+        judge_usage=Usage.total(call.usage for call in calls),
+        served_by=_names(event.reply.served_by for event in log.events if isinstance(event, ReplyEvent)),
+        judged_by=_names(call.served_by for call in calls),
+        problems=tuple(dict.fromkeys(problems)),
+        log_lines=len(lines),
+        log_sha256=log_hash(lines),
+    )
+
+
+def log_hash(lines: list[bytes]) -> str:
+    return sha256(b"".join(line + b"\n" for line in lines))
+
+
+def _score(card: Scorecard, digest: str) -> Score:
+    return Score(
+        task=card.task,
+        measured=card.measured,
+        dimensions=card.dimensions,
+        qualities=card.qualities,
+        items={verdict.id: verdict.status for verdict in card.items},
+        judged=card.judged,
+        asked=sum(verdict.answer is not None for verdict in card.items),
+        unclear=sum("unclear" in (verdict.status, verdict.answer) for verdict in card.items),
+        sha256=digest,
+    )
+
+
+def _usage(log: EpisodeLog, arm: Arm | None) -> Usage:
+    return Usage.total(event.reply.usage for event in log.of(ReplyEvent, arm))
+
+
+def _names(names: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(sorted({name for name in names if name}))
+
+
+def _why_unfinished(log: EpisodeLog, arm: Arm) -> str:
+    last = next((event for event in reversed(log.events) if event.arm in (arm, None)), None)
+    return f"{last.kind}: {last.message}" if isinstance(last, FailureEvent) else "not finished"

@@ -1,0 +1,1 @@
+"""Leaderboards, contrasts and their statistics. This package only reads files."""

@@ -1,0 +1,83 @@
+"""Which rows may share a ranking: those with the same tasks, protocol and scorer."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from agentloop.boards.source import ScoredRun
+from agentloop.plaintext import counted
+from agentloop.records import Record, fingerprint
+from agentloop.trace.events import Arm
+
+
+class Cohort(Record):
+    id: str
+    arm: Arm | None
+    """None on the one-shot board."""
+    scripted: bool
+    judge: str | None
+    task: dict[str, str]
+    protocol: dict[str, str]
+    scorer: dict[str, str]
+    """The ingredients of the three fingerprints."""
+
+    @classmethod
+    def of(cls, source: ScoredRun, model: str, arm: Arm | None) -> Self:
+        manifest, scorer = source.manifest, source.scores.scorer
+        scenarios = sorted({key.scenario for key in source.planned[model]})
+        scripted = manifest.settings.model(model).origin == "scripted"
+        task = {name: manifest.tasks[name].fingerprint for name in scenarios}
+        protocol = manifest.protocol.picture | (manifest.protocol.loop if arm else {})
+        scoring = scorer.versions | {
+            "judge": scorer.judge_fingerprint or "none",
+            "rubric": fingerprint([scorer.rubric_fingerprints[name] for name in scenarios]),
+        }
+        return cls(
+            id=fingerprint(arm, scripted, task, protocol, scoring)[:8],
+            arm=arm,
+            scripted=scripted,
+            judge=scorer.judge.title if scorer.judge else None,
+            task=task,
+            protocol=protocol,
+            scorer=scoring,
+        )
+
+    @property
+    def title(self) -> str:
+        board = f"Looped board, {self.arm}" if self.arm else "One-shot board"
+        return f"{board} (scripted)" if self.scripted else board
+
+    @property
+    def conditions(self) -> str:
+        turns = self.protocol.get("turns")
+        limit = (
+            [f"up to {counted(int(turns), 'more draw' if self.arm == 'resample' else 'revision')}"]
+            if turns
+            else []
+        )
+        judge = f"judged by {self.judge}" if self.judge else "measured only"
+        return ", ".join([counted(len(self.task), "scenario"), *limit, judge])
+
+    def differences(self, other: "Cohort") -> list[str]:
+        """Why the two cannot be ranked together, apart from their arms."""
+        found = ["scripted drawers"] if self.scripted != other.scripted else []
+        scorer = _differing(self.scorer, other.scorer)
+        if self.task.keys() != other.task.keys():
+            found.append("scenarios")
+            scorer = [name for name in scorer if name != "rubric"]
+        elif prompts := _differing(self.task, other.task):
+            found.append(f"task (the prompt of {', '.join(prompts)})")
+        for name, parts in (("protocol", _differing(self.protocol, other.protocol)), ("scorer", scorer)):
+            if parts:
+                found.append(f"{name} ({', '.join(parts)})")
+        return found
+
+
+def why_apart(cohort: Cohort, cohorts: Sequence[Cohort]) -> str | None:
+    """What keeps a cohort off the first board of its kind."""
+    first = next(each for each in cohorts if each.arm == cohort.arm)
+    differences = cohort.differences(first)
+    return f"Ranked apart, because these differ: {'; '.join(differences)}." if differences else None
+
+
+def _differing(one: dict[str, str], other: dict[str, str]) -> list[str]:
+    return sorted(name for name in one.keys() | other.keys() if one.get(name) != other.get(name))

@@ -1,0 +1,48 @@
+"""The caveats that travel with a row, and with a run."""
+
+from collections import defaultdict
+
+from agentloop.boards.entry import Entry
+from agentloop.boards.source import ScoredRun
+
+_ORIGINS = {
+    "embedded": ("weak model", "constrained decoding"),
+    "scripted": ("scripted",),
+    "imported": ("imported",),
+}
+
+
+def marks_of(entry: Entry) -> tuple[str, ...]:
+    marks = list(_ORIGINS.get(entry.spec.origin, ()))
+    judge = entry.source.scores.scorer.judge
+    if judge is None:
+        marks.append("measured only")
+    elif judge.name == entry.spec.name:
+        marks.append("self-judged")
+    elif judge.origin == "embedded":
+        marks.append("weak judge")
+    return tuple(marks)
+
+
+def notes_on(source: ScoredRun) -> list[str]:
+    name, scorer = source.run.name, source.scores.scorer
+    notes = []
+    if others := [store.id for store in source.run.scorers() if store.id != source.scores.id]:
+        notes.append(
+            f"{name} is shown as scored by {source.scores.id}; --scorer also takes {', '.join(others)}."
+        )
+    if unscorable := [each for each in source.manifest.tasks if not scorer.can_score(each)]:
+        listed = ", ".join(unscorable[:3]) + (f" and {len(unscorable) - 3} more" if unscorable[3:] else "")
+        notes.append(
+            f"Only a judge can score {listed}: run `agentloop score {source.run.folder} --judge MODEL`."
+        )
+    served: defaultdict[str, set[str]] = defaultdict(set)
+    for result in source.results.values():
+        served[result.key.model].update(result.served_by)
+        served["the judge"].update(result.judged_by)
+    notes += [
+        f"The provider's name for {who} changed within {name}: {', '.join(sorted(names))}."
+        for who, names in served.items()
+        if len(names) > 1
+    ]
+    return notes

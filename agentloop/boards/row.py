@@ -1,0 +1,130 @@
+"""One line of a board."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from typing import get_args
+
+from agentloop.boards.entry import Entry, Reader, reader
+from agentloop.boards.marks import marks_of
+from agentloop.boards.stats import estimate, family_means, mean
+from agentloop.models.protocol import Usage
+from agentloop.records import Record
+from agentloop.scenario.schema import DIMENSIONS, Dimension, Kind
+from agentloop.trace.events import Arm
+from agentloop.trace.scorecard import Weights
+
+
+class Row(Record):
+    """Scores run from 0 to 1, and are None where nothing is known."""
+
+    rank: int | None = None
+    """Within the cohort. None if too much is missing."""
+    rank_range: tuple[int, int] | None = None
+    """The best and worst places that the paired differences leave open."""
+    model: str
+    run: str
+    cohort: str
+    task: float | None
+    low: float | None
+    high: float | None
+    """The 95% interval of `task`, over families."""
+    dimensions: dict[Dimension, float]
+    kinds: dict[Kind, float]
+    measured: float | None
+    """`task` by rules and geometry alone."""
+    preference: float | None
+    blend: float | None
+    families: int
+    episodes: int
+    """Planned, so the missing ones are included."""
+    missing: int
+    coverage: float
+    bounds: tuple[float, float] | None
+    """Where `task` would end if every missing episode scored 0, or 1."""
+    broken: int
+    """Episodes scored 0 because no drawing rendered."""
+    unclear: float | None
+    """The share of items on which the judge said that it could not tell."""
+    cost: float | None
+    """US dollars for all of the row's drawings, first shots included and judging excluded."""
+    tokens: int | None
+    seconds: float
+    """Spent waiting for the drawer, summed over calls."""
+    marks: tuple[str, ...]
+    """What a reader must know before believing the row."""
+
+
+class LoopedRow(Row):
+    arm: Arm
+    turns: float | None
+    """The mean number of drawings after the first shot."""
+    gain: float | None
+    """In `task`, over the same episodes' first shots."""
+    gain_low: float | None
+    gain_high: float | None
+    fell_back: int
+    """Episodes whose last revision was broken, so that an earlier drawing is final."""
+
+
+def row_of(entry: Entry, weights: Weights) -> Row:
+    tasks = entry.observe(reader("task", weights))
+    task = estimate(list(family_means(tasks).values()))
+    worst, best = (mean([*tasks, *entry.suppose_missing(value)]) for value in (0.0, 1.0))
+    kind_of = {name: each.kind for name, each in entry.source.manifest.tasks.items()}
+    kinds = {kind: mean(each for each in tasks if kind_of[each.scenario] == kind) for kind in get_args(Kind)}
+    dimensions = {dimension: mean(entry.observe(_dimension(dimension))) for dimension in DIMENSIONS}
+    finals = [result.final(entry.arm) if entry.arm else result.first for result, _ in entry.scored]
+    usage = Usage.total(result.usage(entry.arm) for result in entry.results)
+    row = Row(
+        model=entry.model,
+        run=entry.source.run.name,
+        cohort=entry.cohort.id,
+        task=task.mean if task else None,
+        low=max(0.0, task.low) if task and task.low is not None else None,
+        high=min(1.0, task.high) if task and task.high is not None else None,
+        dimensions={name: value for name, value in dimensions.items() if value is not None},
+        kinds={name: value for name, value in kinds.items() if value is not None},
+        measured=mean(entry.observe(lambda score: score.measured)),
+        preference=mean(entry.observe(reader("preference", weights))),
+        blend=mean(entry.observe(reader("blend", weights))),
+        families=task.families if task else 0,
+        episodes=len(entry.planned),
+        missing=len(entry.missing),
+        coverage=len(entry.scored) / len(entry.planned),
+        bounds=(worst, best) if entry.missing and worst is not None and best is not None else None,
+        broken=sum(not turn.rendered for turn in finals if turn),
+        unclear=_unclear(entry),
+        cost=usage.cost if usage.calls else None,
+        tokens=usage.tokens if usage.calls else None,
+        seconds=usage.seconds,
+        marks=marks_of(entry),
+    )
+    return _looped(row, entry, entry.arm, weights) if entry.arm else row
+
+
+def _looped(row: Row, entry: Entry, arm: Arm, weights: Weights) -> LoopedRow:
+    gain = estimate(list(family_means(entry.observe_gain(reader("task", weights))).values()))
+    arms = [result.arms[arm] for result, _ in entry.scored]
+    return LoopedRow(
+        **dict(row),
+        arm=arm,
+        turns=_mean_or_none(len(each.revisions) for each in arms),
+        gain=gain.mean if gain else None,
+        gain_low=gain.low if gain else None,
+        gain_high=gain.high if gain else None,
+        fell_back=0 if arm == "resample" else sum(each.final != len(each.revisions) for each in arms),
+    )
+
+
+def _dimension(dimension: Dimension) -> Reader:
+    return lambda score: score.dimensions.get(dimension)
+
+
+def _unclear(entry: Entry) -> float | None:
+    asked = sum(score.asked for _, score in entry.scored)
+    return sum(score.unclear for _, score in entry.scored) / asked if asked else None
+
+
+def _mean_or_none(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return fmean(listed) if listed else None

@@ -1,0 +1,70 @@
+"""A titled table of plain text, which a terminal, a page or Markdown can each show in its own way."""
+
+from dataclasses import dataclass
+
+from agentloop.plaintext import markdown
+
+UNKNOWN = "-"
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: tuple[str, ...]
+    numeric: bool = True
+    key: bool = False
+    """It says which row this is, so it is repeated if the table has to be split."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    subtitle: str
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+
+    def to_markdown(self) -> str:
+        def line(cells: list[str]) -> str:
+            return f"| {' | '.join(cells)} |"
+
+        rows = zip(*(column.cells for column in self.columns), strict=True)
+        table = [
+            line([markdown(column.heading) for column in self.columns]),
+            line(["--:" if column.numeric else ":--" for column in self.columns]),
+            *(line([markdown(cell) for cell in row]) for row in rows),
+        ]
+        blocks = [
+            f"## {markdown(self.title)}",
+            markdown(self.subtitle),
+            "\n".join(table),
+            *map(markdown, self.notes),
+        ]
+        return "\n\n".join(filter(None, blocks))
+
+
+def points(score: float | None, *, signed: bool = False) -> str:
+    """A score from 0 to 1, as points out of 100."""
+    if score is None:
+        return UNKNOWN
+    rounded = round(100 * score, 1) or 0.0  # never "-0.0"
+    return f"{rounded:+.1f}" if signed and rounded else f"{rounded:.1f}"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return UNKNOWN if low is None or high is None else f"{points(low)} to {points(high)}"
+
+
+def percent(share: float | None) -> str:
+    return (
+        UNKNOWN
+        if share is None
+        else f"{share:.0%}"
+        if share in (0, 1) or 0.01 <= share <= 0.94
+        else f"{share:.1%}"
+    )
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
+    return f"${cost:,.2f}" if cost == 0 or cost >= 0.1 else f"${cost:.4f}"

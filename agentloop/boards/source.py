@@ -1,0 +1,48 @@
+"""A run as one scorer saw it: all that a board needs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from agentloop.errors import InputError
+from agentloop.trace.manifest import EpisodeKey, Manifest
+from agentloop.trace.results import EpisodeResult
+from agentloop.trace.run import Run, RunLike
+from agentloop.trace.scores import ScoreStore
+
+
+@dataclass(frozen=True)
+class ScoredRun:
+    run: Run
+    scores: ScoreStore
+    results: dict[EpisodeKey, EpisodeResult]
+
+    @classmethod
+    def open(cls, run: RunLike, scorer: str | None = None) -> Self:
+        opened = Run.open(run)
+        scores = opened.scores(scorer)
+        return cls(opened, scores, scores.results())
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.run.manifest
+
+    @cached_property
+    def planned(self) -> dict[str, list[EpisodeKey]]:
+        """Episodes by model. One with no result counts as missing."""
+        by_model: dict[str, list[EpisodeKey]] = {spec.title: [] for spec in self.manifest.settings.models}
+        for key in self.manifest.episodes:
+            by_model[key.model].append(key)
+        return by_model
+
+    def family(self, key: EpisodeKey) -> str:
+        return self.manifest.tasks[key.scenario].family
+
+
+def open_runs(runs: RunLike | Iterable[RunLike], scorer: str | None = None) -> list[ScoredRun]:
+    """Each run once, however often it is named."""
+    opened = [ScoredRun.open(run, scorer) for run in ([runs] if isinstance(runs, RunLike) else runs)]
+    if not opened:
+        raise InputError("name at least one run")
+    return list({each.run.folder.resolve(): each for each in opened}.values())

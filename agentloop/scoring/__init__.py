@@ -1,0 +1,1 @@
+"""Turns a drawing into a scorecard, by rules, geometry and a judge."""

@@ -1,0 +1,96 @@
+"""Scores one drawing against one scenario."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agentloop.models.spec import ModelSpec
+from agentloop.render.rendering import Rendering, RenderOptions
+from agentloop.render.workers import WorkerLost, Workers
+from agentloop.scenario.schema import Scenario
+from agentloop.scoring import rules
+from agentloop.scoring.hearing import Findings, hear
+from agentloop.scoring.judge import Judge, prompts_fingerprint
+from agentloop.scoring.measure import Measurements, measure
+from agentloop.scoring.picture import Picture
+from agentloop.scoring.tally import apply_requirements, tally
+from agentloop.scoring.verdicts import verdict
+from agentloop.trace.scorecard import QUALITIES, Rating, Scorecard
+from agentloop.trace.scores import Scorer
+
+
+@dataclass(frozen=True)
+class Scored:
+    card: Scorecard
+    evidence: dict[str, bytes]
+    """Pictures, by the paths that the card's verdicts give them."""
+
+
+def describe_scorer(scenarios: Sequence[Scenario], judge: ModelSpec | None) -> Scorer:
+    versions = {"rules": rules.VERSION}
+    if judge:
+        versions["judge prompts"] = prompts_fingerprint()
+    return Scorer(
+        judge=judge,
+        judge_fingerprint=judge.fingerprint if judge else None,
+        versions=versions,
+        rubric_fingerprints={scenario.id: scenario.rubric_fingerprint for scenario in scenarios},
+        rubrics={scenario.id: scenario for scenario in scenarios},
+    )
+
+
+async def score_drawing(
+    rendering: Rendering, scenario: Scenario, options: RenderOptions, workers: Workers, judge: Judge | None
+) -> Scored:
+    if rendering.error or rendering.blank or rendering.source is None:
+        measurements, findings = _nothing_drawn(rendering, scenario, judged=judge is not None)
+    else:
+        try:
+            measurements = await _measure(workers, rendering.source, scenario, options, judge is not None)
+        except WorkerLost as error:
+            reason = f"measuring failed twice: {error}"
+            measurements = Measurements({item.id: verdict(item, "error", reason) for item in scenario.items})
+            findings = Findings(error=reason)
+        else:
+            findings = (
+                await hear(judge, scenario, Picture.of(rendering), measurements) if judge else Findings()
+            )
+
+    skipped = {item.id: verdict(item, "skipped", "no judge was asked") for item in scenario.items}
+    verdicts = apply_requirements(scenario, skipped | measurements.verdicts | findings.verdicts)
+    total = tally(verdicts)
+    card = Scorecard(
+        scenario=scenario.id,
+        pixels=rendering.pixels,
+        task=total.task,
+        dimensions=total.dimensions,
+        measured=tally(verdicts, measured_only=True).task if scenario.measurable else None,
+        items=verdicts,
+        judged=judge is not None,
+        ratings=findings.ratings,
+        warnings=(*rendering.warnings, *measurements.warnings),
+        broken=rendering.error,
+        unscored=findings.error,
+        calls=tuple(findings.calls),
+    )
+    return Scored(card, measurements.evidence)
+
+
+async def _measure(
+    workers: Workers, source: str, scenario: Scenario, options: RenderOptions, judged: bool
+) -> Measurements:
+    try:
+        return await workers.run(measure, source, scenario, options, judged)
+    except WorkerLost:
+        return await workers.run(measure, source, scenario, options, judged)
+
+
+def _nothing_drawn(
+    rendering: Rendering, scenario: Scenario, *, judged: bool
+) -> tuple[Measurements, Findings]:
+    """Scores 0 without a call, so that no agreeable judge can find a pelican on an empty canvas."""
+    reason = f"there is no picture: {rendering.error.message}" if rendering.error else "the canvas is blank"
+    items = [
+        item for item in scenario.items if judged or item.check.method != "judge" or not scenario.measurable
+    ]
+    ratings = dict.fromkeys(QUALITIES, Rating(reason=reason, rating=1)) if judged else None
+    return Measurements({item.id: verdict(item, "fail", reason) for item in items}), Findings(ratings=ratings)

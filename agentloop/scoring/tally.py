@@ -1,0 +1,60 @@
+"""The arithmetic of a scorecard."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import fmean
+
+from agentloop.scenario.schema import DIMENSIONS, Dimension, Scenario
+from agentloop.trace.scorecard import Status, Verdict
+
+_BLOCKING: tuple[Status, ...] = ("fail", "unclear", "unlabelled", "blocked")
+
+
+@dataclass(frozen=True)
+class Tally:
+    task: float | None
+    dimensions: dict[Dimension, float]
+
+
+def blockers(scenario: Scenario, statuses: Mapping[str, Status]) -> dict[str, str]:
+    """The items that would earn credit but for one that they require, each with that item's id.
+
+    An item that fails by itself keeps its own status, which says more than `blocked`.
+    """
+    blocked: dict[str, str] = {}
+    for item in scenario.items_in_order():
+        unmet = [name for name in item.requires if name in blocked or statuses[name] in _BLOCKING]
+        if unmet and statuses[item.id] in ("pass", "unclear"):
+            blocked[item.id] = unmet[0]
+    return blocked
+
+
+def apply_requirements(scenario: Scenario, verdicts: Mapping[str, Verdict]) -> tuple[Verdict, ...]:
+    blocked = blockers(scenario, {name: verdict.status for name, verdict in verdicts.items()})
+    unmeasured = blockers(scenario, {name: each.measured or "skipped" for name, each in verdicts.items()})
+    settled = []
+    for item in scenario.items:
+        verdict = verdicts[item.id]
+        if item.id in blocked:
+            reason = f'it requires "{blocked[item.id]}", which did not pass. Otherwise: {verdict.reason}'
+            verdict = verdict.model_copy(update={"status": "blocked", "reason": reason})
+        if item.id in unmeasured:
+            verdict = verdict.model_copy(update={"measured": "blocked"})
+        settled.append(verdict)
+    return tuple(settled)
+
+
+def tally(verdicts: tuple[Verdict, ...], *, measured_only: bool = False) -> Tally:
+    """The mean over dimensions of the mean over their items, so that adding an item moves no weight."""
+    statuses = [(each, (each.measured or "skipped") if measured_only else each.status) for each in verdicts]
+    if any(status == "error" for _, status in statuses):
+        return Tally(None, {})
+    gates_hold = all(status == "pass" for each, status in statuses if each.method == "rule")
+    credit: dict[Dimension, list[bool]] = {dimension: [] for dimension in DIMENSIONS}
+    for each, status in statuses:
+        if each.method != "rule" and status != "skipped":
+            credit[each.dimension].append(gates_hold and status == "pass")
+    dimensions = {dimension: fmean(passes) for dimension, passes in credit.items() if passes}
+    if not dimensions:
+        return Tally(None if gates_hold else 0.0, {})
+    return Tally(fmean(dimensions.values()), dimensions)

@@ -13,14 +13,14 @@ PIPELINE_VERSION = "1"
 
 
 async def render_reply(
-    workers: Workers, reply: str, options: RenderOptions, previous: str | None = None
+    workers: Workers, reply: str, options: RenderOptions, previous: str | None = None, *, tries: int = 2
 ) -> Rendering:
     """Render a raw reply or an SVG file's text. Nothing in it can raise, hang or crash the caller.
 
     `previous` is the drawing being revised, so that a quotation of it is not taken for the revision.
     """
     started = time.perf_counter()
-    for _ in range(2):  # the first loss may be the machine's fault
+    for _ in range(tries):  # the first loss may be the machine's fault
         try:
             return await workers.run(render_text, reply, options, previous)
         except WorkerLost as lost:

@@ -1,0 +1,3 @@
+from agentloop.cli.app import main
+
+main()

@@ -1,0 +1,46 @@
+"""Every command, as a typed function. Expected errors are `AgentloopError`s."""
+
+from agentloop.boards.board import Boards, board
+from agentloop.errors import AgentloopError, InputError
+from agentloop.models.protocol import Model, Reply, Request
+from agentloop.models.scripted import ScriptedModel
+from agentloop.models.spec import ModelSpec, Price
+from agentloop.runner.config import RunConfig
+from agentloop.runner.crew import Hooks
+from agentloop.runner.estimate import CostEstimate, estimate
+from agentloop.runner.progress import Progress, RunOutcome
+from agentloop.runner.render_file import render
+from agentloop.runner.rescore import score
+from agentloop.runner.resume import extend, resume
+from agentloop.runner.start import run
+from agentloop.scenario.schema import Scenario
+from agentloop.trace.run import Run
+from agentloop.trace.scorecard import Scorecard, Weights
+
+__all__ = [
+    "AgentloopError",
+    "Boards",
+    "CostEstimate",
+    "Hooks",
+    "InputError",
+    "Model",
+    "ModelSpec",
+    "Price",
+    "Progress",
+    "Reply",
+    "Request",
+    "Run",
+    "RunConfig",
+    "RunOutcome",
+    "Scenario",
+    "Scorecard",
+    "ScriptedModel",
+    "Weights",
+    "board",
+    "estimate",
+    "extend",
+    "render",
+    "resume",
+    "run",
+    "score",
+]

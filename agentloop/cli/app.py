@@ -1,0 +1,61 @@
+"""The `agentloop` program."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from agentloop import __version__
+from agentloop.cli.board import board
+from agentloop.cli.extend import extend
+from agentloop.cli.render import render
+from agentloop.cli.resume import resume
+from agentloop.cli.run import run
+from agentloop.cli.score import score
+from agentloop.errors import AgentloopError
+from agentloop.plaintext import one_line
+
+app = typer.Typer(
+    name="agentloop",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # it would print local variables, and those may hold keys
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run)
+app.command()(resume)
+app.command()(extend)
+app.command()(board)
+app.command()(score)
+app.command()(render)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"agentloop {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _agentloop(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Does a model draw better when it can look at its own picture?
+
+    Exit status: 0 done (a low score is still done); 1 incomplete, unrenderable or under a threshold;
+    2 bad input.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="agentloop")
+    except AgentloopError as error:
+        print(f"error: {one_line(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(f"error: {one_line(str(error))}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,53 @@
+from typing import Annotated
+
+from typer import Option
+
+from agentloop.cli import options
+from agentloop.errors import InputError
+
+
+def extend(
+    run: options.RunArgument,
+    models: options.ModelsOption = None,
+    arms: options.ArmsOption = None,
+    repeats: Annotated[int | None, Option(metavar="R", help="The new total of repeats.")] = None,
+    config: options.ConfigOption = None,
+    temperature: options.TemperatureOption = None,
+    reasoning_effort: options.EffortOption = None,
+    max_tokens: options.MaxTokensOption = None,
+    base_url: options.BaseUrlOption = None,
+    labels: options.LabelsOption = None,
+    concurrency: options.ConcurrencyOption = None,
+    max_cost: options.MaxCostOption = None,
+    no_preflight: options.NoPreflightOption = False,
+    form: options.BoardFormatOption = "table",
+) -> None:
+    """Add models, arms or repeats to a run.
+
+    A new arm forks from the first shots that the run already has.
+    """
+    from agentloop.cli.settings import DrawerFlags, load_config, parse_arms
+    from agentloop.cli.watch import watch
+    from agentloop.runner.crew import Hooks
+    from agentloop.runner.resume import extend
+
+    if not (models or arms or repeats):
+        raise InputError("say what to add, with -m, --arms or --repeats")
+    known = load_config(config)
+    added = DrawerFlags(temperature, reasoning_effort, max_tokens, base_url, labels).apply(
+        models or [], known
+    )
+    watch(
+        lambda watcher: extend(
+            run,
+            models=added,
+            arms=parse_arms(arms) or (),
+            repeats=repeats,
+            max_cost=max_cost,
+            concurrency=concurrency,
+            config=known,
+            preflight=not no_preflight,
+            hooks=Hooks(watcher),
+        ),
+        form,
+    )

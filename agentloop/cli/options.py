@@ -1,0 +1,59 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+RunArgument = Annotated[Path, Argument(metavar="RUN", help="A run's folder, or its name in traces/.")]
+RunsArgument = Annotated[
+    list[Path], Argument(metavar="RUN...", help="Runs' folders, or their names in traces/.")
+]
+
+BoardFormat = Literal["table", "json", "csv", "markdown"]
+BoardFormatOption = Annotated[BoardFormat, Option("--format", help="How to print the results.")]
+FormatOption = Annotated[Literal["table", "json"], Option("--format", help="How to print the results.")]
+ScorerOption = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Whose scores to use: a judge, or a folder in scores/. Default: the newest."),
+]
+
+ModelsOption = Annotated[
+    list[str] | None,
+    Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A litellm name, a label in the config, or `local`. Repeatable.",
+    ),
+]
+ArmsOption = Annotated[str | None, Option(metavar="LIST", help="Any of look,blind,resample.")]
+ConfigOption = Annotated[
+    Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags override it.")
+]
+ConcurrencyOption = Annotated[
+    int | None, Option(metavar="C", help="Calls in flight for each model. Default: 8.")
+]
+MaxCostOption = Annotated[
+    float | None, Option(metavar="USD", help="Never spend more than this, on drawers and judge together.")
+]
+NoPreflightOption = Annotated[bool, Option("--no-preflight", help="Skip the check of keys and of vision.")]
+EveryTurnOption = Annotated[
+    bool, Option("--every-turn", help="Also judge the turns between first and final.")
+]
+SizeOption = Annotated[int | None, Option(metavar="PX", help="The picture's longer side. Default: 512.")]
+
+TemperatureOption = Annotated[
+    float | None, Option(metavar="T", help="For every drawer. Default: the provider's.")
+]
+EffortOption = Annotated[
+    list[str] | None, Option(metavar="EFFORT", help="For every drawer. Repeat it for one row per effort.")
+]
+MaxTokensOption = Annotated[
+    int | None, Option(metavar="N", help="The token limit of every drawer's replies.")
+]
+BaseUrlOption = Annotated[str | None, Option(metavar="URL", help="Where every drawer is served.")]
+LabelsOption = Annotated[
+    list[str] | None,
+    Option("--label", metavar="TEXT", help="What boards call a row. Give one for each, in order."),
+]

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from agentloop.cli import options
+
+
+def resume(
+    run: options.RunArgument,
+    max_cost: Annotated[
+        float | None, Option(metavar="USD", help="A new cap on the whole run's spending.")
+    ] = None,
+    concurrency: options.ConcurrencyOption = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="Gives base URLs and prices again.")] = None,
+    form: options.BoardFormatOption = "table",
+) -> None:
+    """Finish a run that was interrupted or left incomplete.
+
+    No call whose reply is on disk is made again.
+    """
+    from agentloop.cli.settings import load_config
+    from agentloop.cli.watch import watch
+    from agentloop.runner.crew import Hooks
+    from agentloop.runner.resume import resume
+
+    known = load_config(config)
+    watch(
+        lambda watcher: resume(
+            run, max_cost=max_cost, concurrency=concurrency, config=known, hooks=Hooks(watcher)
+        ),
+        form,
+    )

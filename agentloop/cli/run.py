@@ -1,0 +1,105 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from agentloop.cli import options
+
+if TYPE_CHECKING:
+    from agentloop.runner.estimate import CostEstimate
+
+
+def run(
+    models: options.ModelsOption = None,
+    scenarios: Annotated[
+        list[str] | None,
+        Option(
+            "--scenario",
+            "-s",
+            metavar="SCENARIO",
+            help="An id, family, suite or path. Repeatable. Default: starter.",
+        ),
+    ] = None,
+    judge: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Who answers the rubric, or `none`. Default: the first model."),
+    ] = None,
+    turns: Annotated[int | None, Option(metavar="N", help="The most revisions. Default: 3.")] = None,
+    repeats: Annotated[int | None, Option(metavar="R", help="Episodes for each model and scenario.")] = None,
+    arms: options.ArmsOption = None,
+    out: Annotated[Path | None, Option(metavar="RUN", help="A new folder. Default: one in traces/.")] = None,
+    config: options.ConfigOption = None,
+    temperature: options.TemperatureOption = None,
+    reasoning_effort: options.EffortOption = None,
+    max_tokens: options.MaxTokensOption = None,
+    base_url: options.BaseUrlOption = None,
+    labels: options.LabelsOption = None,
+    size: options.SizeOption = None,
+    every_turn: options.EveryTurnOption = False,
+    concurrency: options.ConcurrencyOption = None,
+    retries: Annotated[int | None, Option(metavar="N", help="Retries of a failed call. Default: 7.")] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="A call's deadline. Default: 900.")
+    ] = None,
+    max_cost: options.MaxCostOption = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print the calls and likely cost; send nothing.")
+    ] = False,
+    no_preflight: options.NoPreflightOption = False,
+    form: options.BoardFormatOption = "table",
+) -> None:
+    """Have models draw, look and revise, then print both boards.
+
+    With no model, the embedded one draws and judges, and needs no key.
+    """
+    from agentloop.cli.settings import DrawerFlags, load_config, parse_arms
+    from agentloop.cli.watch import watch
+    from agentloop.models.spec import EMBEDDED
+    from agentloop.runner import start
+    from agentloop.runner.crew import Hooks
+    from agentloop.runner.estimate import estimate
+
+    base = load_config(config)
+    flags = DrawerFlags(temperature, reasoning_effort, max_tokens, base_url, labels)
+    wanted = base.changed(
+        models=flags.apply(models or base.models or [EMBEDDED], base),
+        scenarios=scenarios,
+        judge=judge and base.configured_judge(judge),
+        turns=turns,
+        repeats=repeats,
+        arms=parse_arms(arms),
+        size=size,
+        every_turn=every_turn or None,
+        concurrency=concurrency,
+        retries=retries,
+        timeout=timeout,
+        max_cost=max_cost,
+    )
+    if dry_run:
+        _print_estimate(estimate(wanted), form)
+        return
+    watch(lambda watcher: start.run(wanted, out=out, preflight=not no_preflight, hooks=Hooks(watcher)), form)
+
+
+def _print_estimate(estimate: "CostEstimate", form: options.BoardFormat) -> None:
+    from agentloop.boards.sheet import Column, Sheet, dollars
+    from agentloop.cli.terminal import print_json, print_sheets
+    from agentloop.plaintext import counted
+
+    if form == "json":
+        print_json(estimate)
+        return
+    loads = estimate.models
+    columns = (
+        Column("model", tuple(load.model for load in loads), numeric=False, key=True),
+        Column("role", tuple(load.role for load in loads), numeric=False),
+        Column("calls", tuple(f"{load.calls:,}" for load in loads)),
+        Column("tokens in", tuple(f"{load.input_tokens:,}" for load in loads)),
+        Column("tokens out", tuple(f"{load.output_tokens:,}" for load in loads)),
+        Column("cost", tuple(dollars(load.cost) for load in loads)),
+    )
+    total = f"{counted(estimate.episodes, 'episode')}, at most {counted(estimate.calls, 'call')}"
+    print_sheets(
+        [Sheet("Dry run", f"{total}, estimated cost {dollars(estimate.cost)}", columns)],
+        [estimate.assumptions],
+    )

@@ -1,0 +1,93 @@
+"""Shows a run's progress on stderr, and how it ended."""
+
+import shlex
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+import typer
+from rich.progress import BarColumn, SpinnerColumn, TextColumn
+from rich.progress import Progress as Bar
+
+from agentloop.boards.board import Boards, board
+from agentloop.boards.sheet import dollars
+from agentloop.cli.board import print_boards
+from agentloop.cli.options import BoardFormat
+from agentloop.cli.terminal import console, tell
+from agentloop.plaintext import counted
+from agentloop.runner.progress import Progress, RunOutcome, Watcher
+
+_SECONDS_BETWEEN_LOG_LINES = 15
+
+
+class _Display:
+    """A live bar in a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        columns = SpinnerColumn(), BarColumn(12), TextColumn("{task.description}", markup=False)
+        errors = console(stderr=True)
+        self.bar = Bar(
+            *columns, console=errors, transient=True, disable=not errors.is_terminal, redirect_stdout=False
+        )
+        self.latest: Progress | None = None
+        self._task = self.bar.add_task("starting", total=None)
+        self._logged = time.monotonic()
+
+    def __call__(self, progress: Progress) -> None:
+        if self.latest is None:
+            tell(f"Writing to {progress.folder}")
+        self.latest = progress
+        self.bar.update(
+            self._task, total=progress.total, completed=progress.finished, description=_line(progress)
+        )
+        if self.bar.disable and time.monotonic() - self._logged > _SECONDS_BETWEEN_LOG_LINES:
+            self._logged = time.monotonic()
+            tell(_line(progress))
+
+
+def watch(work: Callable[[Watcher], RunOutcome], form: BoardFormat, carry_on: str | None = None) -> Boards:
+    """Do the work and print its boards. Exits with 1 if it is incomplete, and says how to `carry_on`."""
+    display = _Display()
+
+    def advice(folder: object) -> str:
+        return carry_on or f"`agentloop resume {shlex.quote(str(folder))}` finishes it."
+
+    try:
+        if not display.bar.disable:
+            display.bar.start()
+        outcome = work(display)
+    except KeyboardInterrupt:
+        tell(f"Interrupted. {advice(display.latest.folder)}" if display.latest else "Interrupted.")
+        raise typer.Exit(1) from None
+    finally:
+        if not display.bar.disable:
+            display.bar.stop()
+
+    tell(_line(display.latest) if display.latest else "Nothing was left to do.")
+    boards = board(outcome.folder, scorer=outcome.scorer)
+    print_boards(boards, form)
+    if outcome.complete:
+        return boards
+    for problem, episodes in list(outcome.problems.items())[:5]:
+        tell(f"{counted(episodes, 'episode')}: {problem}")
+    capped = any("budget: " in problem for problem in outcome.problems)
+    hint = (
+        " Give it a higher --max-cost: each call first reserves the price of its longest reply."
+        if capped
+        else ""
+    )
+    tell(f"The run is incomplete. {advice(outcome.folder)}{hint}")
+    raise typer.Exit(1)
+
+
+def _line(progress: Progress) -> str:
+    usage = progress.usage
+    parts = [
+        f"{progress.finished}/{progress.total} episodes",
+        f"{progress.incomplete} incomplete" if progress.incomplete else "",
+        counted(usage.calls, "call"),
+        "tokens unknown" if usage.tokens is None else counted(usage.tokens, "token"),
+        "cost unknown" if usage.cost is None else dollars(usage.cost),
+        f"{timedelta(seconds=round(progress.seconds_left))} left" if progress.seconds_left else "",
+    ]
+    return ", ".join(filter(None, parts))

@@ -1,0 +1,105 @@
+"""Lays a new run out on disk."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from importlib.metadata import PackageNotFoundError, version
+from itertools import count
+from pathlib import Path
+
+from agentloop import __version__
+from agentloop.errors import InputError
+from agentloop.records import sha256
+from agentloop.render.renderer import renderer_identity
+from agentloop.scenario.library import to_toml
+from agentloop.scenario.schema import Scenario
+from agentloop.scoring.scorer import describe_scorer
+from agentloop.templates import Prompts
+from agentloop.trace.files import write_file
+from agentloop.trace.manifest import Conditions, EpisodeKey, Manifest, Settings, Task
+from agentloop.trace.run import MANIFEST_NAME, TRACES, Run, writing
+
+_PACKAGES = ("langgraph", "litellm", "resvg-py", "pillow", "pydantic", "torch", "transformers", "playwright")
+
+
+def conditions(settings: Settings, scenarios: Sequence[Scenario]) -> Conditions:
+    loop = {"loop prompts": Prompts("agentloop.loop").fingerprint(), "turns": str(settings.turns)}
+    return Conditions(picture=renderer_identity(settings.render), loop=loop)
+
+
+def planned_episodes(settings: Settings, scenario_ids: Sequence[str]) -> tuple[EpisodeKey, ...]:
+    """Repeats come last, so that a run that is cut short has covered as many scenarios as it could."""
+    return tuple(
+        EpisodeKey(model=spec.title, scenario=scenario, repeat=repeat)
+        for spec in settings.models
+        for repeat in range(settings.repeats)
+        for scenario in scenario_ids
+    )
+
+
+def free_folder(out: str | Path | None, prefix: str = "") -> Path:
+    """`out` if nothing is there yet, or else a new name in traces/."""
+    if out is None:
+        stem = f"{prefix}{datetime.now():%Y%m%d-%H%M%S}"
+        names = (TRACES / (f"{stem}-{number}" if number > 1 else stem) for number in count(1))
+        return next(name for name in names if not name.exists())
+    folder = Path(out)
+    if (folder / MANIFEST_NAME).exists():
+        raise InputError(
+            f"{folder} already holds a run; `agentloop resume` finishes it and `extend` adds to it"
+        )
+    if folder.exists() and (not folder.is_dir() or any(each.name != ".lock" for each in folder.iterdir())):
+        raise InputError(f"{folder} already exists and is not an empty folder; choose another --out")
+    return folder
+
+
+@contextmanager
+def new_run(
+    folder: Path,
+    settings: Settings,
+    scenarios: Sequence[Scenario],
+    protocol: Conditions,
+    episodes: tuple[EpisodeKey, ...],
+) -> Iterator[Run]:
+    """Creates the run and holds its lock. run.json is written last, so a run that opens is whole."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot create this folder: {error.strerror}") from None
+    with writing(folder):
+        free_folder(folder)  # another process may have taken it since it was chosen
+        scorer = describe_scorer(scenarios, settings.judge)
+        frozen = {scenario.id: to_toml(scenario).encode() for scenario in scenarios}
+        tasks = {
+            each.id: Task(
+                family=each.family,
+                kind=each.kind,
+                fingerprint=each.task_fingerprint,
+                sha256=sha256(frozen[each.id]),
+            )
+            for each in scenarios
+        }
+        manifest = Manifest(
+            packages=_versions(),
+            settings=settings,
+            tasks=tasks,
+            protocol=protocol,
+            scorer=scorer.id,
+            episodes=episodes,
+        )
+        run = Run(folder, manifest)
+        for name, text in frozen.items():
+            write_file(run.scenario_path(name), text)
+        run.add_scorer(scorer)
+        run.save_manifest(manifest)
+        yield run
+
+
+def _versions() -> dict[str, str]:
+    versions = {"agentloop-bench": __version__}
+    for package in _PACKAGES:
+        try:
+            versions[package] = version(package)
+        except PackageNotFoundError:
+            continue
+    return versions

@@ -1,0 +1,95 @@
+"""Before anything is spent: does each key work, and does each model really receive pictures?"""
+
+import asyncio
+import io
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PIL import Image, ImageDraw, ImageFont
+
+from agentloop.errors import AgentloopError, InputError
+from agentloop.models.protocol import CallError, Model, Reply, Request
+from agentloop.models.spec import ModelSpec
+from agentloop.models.structured import without_thinking
+from agentloop.plaintext import one_line
+from agentloop.trace.episode import EpisodeLog
+from agentloop.trace.events import ReplyEvent, RequestEvent
+from agentloop.trace.files import write_file
+
+QUESTION = "What number is written in this picture? Answer with the number only."
+NUMBERS = range(1000, 10_000)
+TRIES = 2
+"""One slip is forgiven. A guess then passes 2 times in 9,000."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    spec: ModelSpec
+    model: Model
+    must_see: bool
+
+
+Exchange = tuple[Request, Reply]
+
+
+async def preflight(candidates: Sequence[Candidate]) -> list[Exchange]:
+    """Raises for the first model that is not fit to start. One that both draws and judges is asked once."""
+    distinct = {
+        each.spec.model_dump_json(): each for each in sorted(candidates, key=lambda each: each.must_see)
+    }
+    checks = (_check(each) for each in distinct.values() if each.spec.origin != "scripted")
+    exchanges = []
+    for outcome in await asyncio.gather(*checks, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        exchanges += outcome
+    return exchanges
+
+
+def record(exchanges: Sequence[Exchange], log: EpisodeLog) -> None:
+    for turn, (request, reply) in enumerate(exchanges, start=len(log.of(ReplyEvent, None))):
+        names = tuple(f"number-{turn:02d}.png" for _ in request.pictures)
+        for name, png in zip(names, request.pictures, strict=True):
+            write_file(log.folder / name, png)
+        log.append(RequestEvent(arm=None, turn=turn, step="preflight", text=request.text, pictures=names))
+        log.append(ReplyEvent(arm=None, turn=turn, step="preflight", reply=reply))
+
+
+def number_card(number: int) -> bytes:
+    card = Image.new("RGB", (512, 512), "white")
+    ImageDraw.Draw(card).text((256, 256), str(number), "black", ImageFont.load_default(160), anchor="mm")
+    png = io.BytesIO()
+    card.save(png, "PNG")
+    return png.getvalue()
+
+
+async def _check(candidate: Candidate) -> list[Exchange]:
+    if not candidate.must_see:
+        return [await _exchange(candidate, Request("preflight", "Reply with OK."))]
+    exchanges = []
+    for number in random.SystemRandom().sample(NUMBERS, TRIES):
+        exchanges.append(await _exchange(candidate, Request("preflight", QUESTION, (number_card(number),))))
+        reply = exchanges[-1][1]
+        # Only one number may be named, or a list of guesses would pass.
+        said = re.sub(r"(?<=\d)[ ,.](?=\d)", "", without_thinking(reply.text))
+        if set(re.findall(r"\d{4,}", said)) == {str(number)}:
+            return exchanges
+    if reply.outcome == "cut-off":
+        raise InputError(
+            f"preflight: {candidate.spec.title} ran out of tokens on a short question; raise max_tokens"
+        )
+    raise InputError(
+        f"preflight: {candidate.spec.title} does not seem to receive pictures: shown the number {number}, "
+        f'it said "{one_line(reply.text, 80)}". Use a vision model, or a gateway that passes pictures on '
+        "(a text-only model can run --arms blind with another --judge)"
+    )
+
+
+async def _exchange(candidate: Candidate, request: Request) -> Exchange:
+    try:
+        return request, await candidate.model.complete(request)
+    except CallError as failure:
+        kind = AgentloopError if failure.transient or failure.kind == "budget" else InputError
+        raise kind(f"preflight: {candidate.spec.title}: {failure.kind}: {failure}") from None

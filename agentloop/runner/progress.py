@@ -1,0 +1,39 @@
+"""How a run is going, and how it went."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentloop.models.protocol import Usage
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Counts only the work of this invocation, so a resumed run starts again from 0."""
+
+    folder: Path
+    total: int
+    finished: int
+    incomplete: int
+    """Of the finished episodes, those with something missing."""
+    usage: Usage
+    seconds_left: float | None
+
+
+Watcher = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class RunOutcome:
+    folder: Path
+    scorer: str
+    incomplete: int
+    """How many episodes have a drawing that is missing or unscored."""
+    problems: dict[str, int]
+    """Why, with the number of episodes for each reason."""
+    usage: Usage
+    """What this invocation used, drawers and judge together."""
+
+    @property
+    def complete(self) -> bool:
+        return self.incomplete == 0

@@ -1,0 +1,76 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from agentloop.cli.app import main
+from agentloop.models import reliable
+from agentloop.render.workers import LocalWorkers
+from tests.provider import Provider
+
+CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the real entry point in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, status=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        result = Result(stop.value.code, *capsys.readouterr())
+        assert status is None or result.status == status, result.err
+        return result
+
+    return invoke
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A loopback provider that every litellm call goes to, with retries that hardly wait."""
+    with Provider() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(reliable, "LONGEST_BACKOFF", 0.01)
+        yield server
+
+
+@pytest.fixture
+def run(cli, provider):
+    """`agentloop run` on the loopback provider, into ./run, with JSON boards."""
+
+    def invoke(*arguments, model="openai/gpt-4o", scenario="pelican-bicycle/open", out="run", status=0):
+        flags = ["-m", model, "-s", scenario, "--out", out, "--no-preflight", "--format", "json"]
+        return cli("run", *flags, *arguments, status=status)
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def workers():
+    with LocalWorkers(2) as pool:
+        yield pool
+
+
+@pytest.fixture
+def corpus():
+    """Third-party drawings, which are read in place."""
+    folder = Path(os.environ.get("AGENTLOOP_CORPUS", CORPUS))
+    if not folder.is_dir():
+        pytest.skip("no corpus; set AGENTLOOP_CORPUS to its folder")
+    return folder

@@ -1,0 +1,71 @@
+from functools import cache
+
+import pytest
+
+from agentloop.runner import preflight
+from agentloop.trace.run import Run
+from tests.provider import Fails
+
+FLAGS = "run", "-m", "openai/drawer", "-s", "pelican-bicycle/open", "--turns", 0, "--out", "run"
+
+
+@pytest.fixture
+def read(monkeypatch):
+    """Reads the number off the picture that really arrived, by comparing it with every possible card."""
+    monkeypatch.setattr(preflight, "NUMBERS", range(4700, 4704))
+    card = cache(preflight.number_card)
+    return lambda call: next(str(number) for number in preflight.NUMBERS if card(number) == call.pictures[0])
+
+
+def test_a_guess_passes_under_1_percent_of_the_time():
+    assert preflight.TRIES / len(preflight.NUMBERS) < 0.01
+
+
+def test_drawer_and_judge_that_read_the_number_may_start(cli, provider, read):
+    provider.on("preflight", lambda call: f"It says **{read(call)}**.")
+
+    cli(*FLAGS, "--judge", "openai/judge")
+
+    assert sorted(call.model for call in provider.calls[:2]) == ["drawer", "judge"]
+    assert Run.open("run").preflight_log().usage().calls == 2
+
+
+@pytest.mark.parametrize("sightless", ["drawer", "judge"])
+def test_a_gateway_that_drops_pictures_stops_the_run(cli, provider, read, sightless, tmp_path):
+    provider.on("preflight", lambda call: "I see no picture." if call.model == sightless else read(call))
+
+    result = cli(*FLAGS, "--judge", "openai/judge", status=2)
+
+    assert f"openai/{sightless} does not seem to receive pictures" in result.err
+    assert provider.calls == provider.steps("preflight") and not list(tmp_path.iterdir())
+
+
+def test_listing_every_number_does_not_pass(cli, provider, read):
+    provider.on("preflight", ", ".join(map(str, preflight.NUMBERS)))
+
+    assert "does not seem to receive pictures" in cli(*FLAGS, status=2).err
+
+
+def test_a_text_only_model_can_run_blind(cli, provider):
+    cli(*FLAGS, "--arms", "blind", "--judge", "none", "--turns", 1)
+
+    assert [call.step for call in provider.calls] == ["preflight", "generate", "inspect", "revise"]
+    assert not any(call.pictures for call in provider.calls)
+
+
+def test_a_bad_key_is_named_and_not_retried(cli, provider):
+    provider.on("preflight", Fails(401, "Incorrect API key"))
+
+    assert "bad-key" in cli(*FLAGS, status=2).err
+    assert len(provider.calls) == 1
+
+
+@pytest.mark.parametrize("model", ["openai/gpt-4o", "anthropic/claude-sonnet-4-5", "gemini/gemini-2.5-flash"])
+def test_a_missing_key_is_named(cli, provider, monkeypatch, model):
+    variable = f"{model.partition('/')[0].upper()}_API_KEY"
+    for name in (variable, "GOOGLE_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+
+    result = cli("run", "-m", model, status=2)
+
+    assert "bad-key" in result.err and variable in result.err

@@ -1,0 +1,31 @@
+from agentloop.trace.labels import LABELS_NAME, Label, append_label, read_labels
+
+
+def label(answer, question="Is there a cat?"):
+    return Label(pixels="ab12", scenario="cat/open", item="cat", question=question, answer=answer)
+
+
+def answers(run):
+    return {key.question: each.answer for key, each in read_labels(run).items()}
+
+
+def test_the_last_answer_to_each_question_wins(tmp_path):
+    assert answers(tmp_path) == {}
+    for each in (label("yes"), label("yes", "Is there a kitten?"), label("no")):
+        append_label(tmp_path, each)
+    assert answers(tmp_path) == {"Is there a cat?": "no", "Is there a kitten?": "yes"}
+
+
+def test_an_answer_can_be_taken_back(tmp_path):
+    append_label(tmp_path, label("yes"))
+    append_label(tmp_path, label(None))
+    assert answers(tmp_path) == {}
+
+
+def test_a_torn_last_line_costs_only_itself(tmp_path):
+    append_label(tmp_path, label("yes"))
+    with (tmp_path / LABELS_NAME).open("a") as file:
+        file.write('{"pixels": "ab')
+    assert answers(tmp_path) == {"Is there a cat?": "yes"}
+    append_label(tmp_path, label("no"))
+    assert answers(tmp_path) == {"Is there a cat?": "no"}

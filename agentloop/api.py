@@ -5,6 +5,7 @@ from agentloop.errors import AgentloopError, InputError
 from agentloop.models.protocol import Model, Reply, Request
 from agentloop.models.scripted import ScriptedModel
 from agentloop.models.spec import ModelSpec, Price
+from agentloop.runner.check import CheckedFile, check
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Hooks
 from agentloop.runner.estimate import CostEstimate, estimate
@@ -20,6 +21,7 @@ from agentloop.trace.scorecard import Scorecard, Weights
 __all__ = [
     "AgentloopError",
     "Boards",
+    "CheckedFile",
     "CostEstimate",
     "Hooks",
     "InputError",
@@ -37,6 +39,7 @@ __all__ = [
     "ScriptedModel",
     "Weights",
     "board",
+    "check",
     "estimate",
     "extend",
     "render",

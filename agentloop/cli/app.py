@@ -7,6 +7,7 @@ import typer
 
 from agentloop import __version__
 from agentloop.cli.board import board
+from agentloop.cli.check import check
 from agentloop.cli.extend import extend
 from agentloop.cli.render import render
 from agentloop.cli.resume import resume
@@ -28,6 +29,7 @@ app.command()(resume)
 app.command()(extend)
 app.command()(board)
 app.command()(score)
+app.command()(check)
 app.command()(render)
 
 

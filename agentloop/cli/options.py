@@ -57,3 +57,10 @@ LabelsOption = Annotated[
     list[str] | None,
     Option("--label", metavar="TEXT", help="What boards call a row. Give one for each, in order."),
 ]
+
+OneScenarioOption = Annotated[
+    str, Option("--scenario", "-s", metavar="SCENARIO", help="A scenario's id, or the path of its file.")
+]
+OptionalJudgeOption = Annotated[
+    str | None, Option(metavar="MODEL", help="Who answers the rubric's questions. Default: nobody.")
+]

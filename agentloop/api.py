@@ -5,6 +5,7 @@ from agentloop.errors import AgentloopError, InputError
 from agentloop.models.protocol import Model, Reply, Request
 from agentloop.models.scripted import ScriptedModel
 from agentloop.models.spec import ModelSpec, Price
+from agentloop.runner.adopt import import_drawings
 from agentloop.runner.check import CheckedFile, check
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Hooks
@@ -42,6 +43,7 @@ __all__ = [
     "check",
     "estimate",
     "extend",
+    "import_drawings",
     "render",
     "resume",
     "run",

@@ -93,5 +93,6 @@ class Entry:
 
 
 def entries_of(source: ScoredRun) -> list[Entry]:
-    arms = (None, *source.manifest.settings.arms)
+    looped = bool(source.manifest.protocol.loop)  # imported first shots had no loop
+    arms = (None, *source.manifest.settings.arms) if looped else (None,)
     return [Entry(source, model, arm) for arm in arms for model in source.planned]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from agentloop import __version__
+from agentloop.cli.adopt import import_drawings
 from agentloop.cli.board import board
 from agentloop.cli.check import check
 from agentloop.cli.extend import extend
@@ -30,6 +31,7 @@ app.command()(extend)
 app.command()(board)
 app.command()(score)
 app.command()(check)
+app.command("import")(import_drawings)
 app.command()(render)
 
 

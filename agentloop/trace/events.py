@@ -55,6 +55,8 @@ class ReplyEvent(_Event):
     type: Literal["reply"] = "reply"
     step: Step
     reply: Reply
+    imported_from: str | None = None
+    """The file that held it, if no call was made."""
 
 
 class FailureEvent(_Event):

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field, StringConstraints
 
 from agentloop.records import Record
+from agentloop.scenario.geometry import Geometric
 
 Method = Literal["rule", "geometry", "judge"]
 Skill = Literal["presence", "count", "position", "contact", "connection", "text", "motion"]
@@ -61,4 +62,4 @@ class Read(Record):
 
 Rule = SelfContained | ViewBox
 Question = Ask | Recognise | Read
-Check = Annotated[Rule | Question, Field(discriminator="type")]
+Check = Annotated[Rule | Geometric | Question, Field(discriminator="type")]

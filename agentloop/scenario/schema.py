@@ -7,7 +7,9 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, StringConstraints, model_validator
 
 from agentloop.records import Record, fingerprint
-from agentloop.scenario.checks import Check, Read, Recognise, Words
+from agentloop.scenario.checks import Check, Read, Recognise, ViewBox, Words
+from agentloop.scenario.geometry import Measure
+from agentloop.scenario.parts import PartPattern, PartSpec, matches
 from agentloop.scenario.phrases import mentions
 
 Kind = Literal["open", "constrained", "animated"]
@@ -47,6 +49,8 @@ class Scenario(Record):
     suites: tuple[Name, ...] = ()
     prompt: Words
     """Exactly what the model is sent for its first shot."""
+    parts: dict[PartPattern, PartSpec] = {}
+    """What geometry knows of each part beforehand, by its name."""
     items: tuple[Item, ...] = Field(min_length=1)
 
     @property
@@ -57,6 +61,21 @@ class Scenario(Record):
     def measurable(self) -> bool:
         """It can be scored without a judge."""
         return any(item.check.method == "geometry" for item in self.items)
+
+    @property
+    def part_names(self) -> tuple[str, ...]:
+        """Every part that the parts table or a check names. Some may be patterns, such as `ball-*`."""
+        named = (name for item in self.items if isinstance(item.check, Measure) for name in item.check.names)
+        return tuple(dict.fromkeys((*self.parts, *named)))
+
+    def part(self, name: str) -> PartSpec:
+        by_pattern = (spec for pattern, spec in self.parts.items() if matches(pattern, name))
+        return self.parts.get(name) or next(by_pattern, PartSpec())
+
+    @property
+    def span(self) -> float | None:
+        """The longer side of the prescribed viewBox, if there is one."""
+        return next((max(item.check.box[2:]) for item in self.items if isinstance(item.check, ViewBox)), None)
 
     @property
     def task_fingerprint(self) -> str:
@@ -85,6 +104,22 @@ class Scenario(Record):
                 raise ValueError(f'item "{item.id}": only an open task may imply; state it in the prompt')
         if all(item.check.method == "rule" for item in self.items):
             raise ValueError("rules earn no points; add an item that is measured or judged")
+        return self
+
+    @model_validator(mode="after")
+    def _parts_can_be_measured(self) -> Self:
+        for name in self.part_names:
+            colour, stem = self.part(name).colour, name.rstrip("*0123456789")
+            if colour and not mentions(self.prompt.casefold().replace("gray", "grey"), [colour]):
+                raise ValueError(f'part "{name}": the prompt does not name the colour {colour}')
+            if not colour and stem not in self.prompt:
+                raise ValueError(f'part "{name}": the prompt does not ask for this id')
+        sized = [
+            f'part "{n}"' for n, spec in self.parts.items() if spec.size and isinstance(spec.size[1], float)
+        ]
+        sized += [f'item "{i.id}"' for i in self.items if isinstance(i.check, Measure) and i.check.uses_units]
+        if sized and not self.span:
+            raise ValueError(f'{sized[0]}: units need a view-box rule; add one, or write a length as "2%"')
         return self
 
     @model_validator(mode="after")

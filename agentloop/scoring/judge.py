@@ -17,6 +17,7 @@ from agentloop.scoring.picture import Picture
 from agentloop.templates import Prompts
 from agentloop.trace.calls import CallStore
 from agentloop.trace.scorecard import QUALITIES, CallReference, JudgeCall, Quality
+from agentloop.trace.seal import encode
 
 A = TypeVar("A", bound=Answer)
 PROMPTS = Prompts("agentloop.scoring")
@@ -103,7 +104,7 @@ class Judge:
         except UnusableReplyError as error:
             self._store.note_failure(call.model_copy(update={"reply": reply, "error": str(error)}))
             raise
-        stored = call.model_copy(update={"reply": reply}).model_dump_json(indent=1).encode() + b"\n"
+        stored = encode(call.model_copy(update={"reply": reply}), indented=True)
         self._store.put(key, stored)
         return stored
 

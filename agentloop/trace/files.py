@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from agentloop.errors import InputError
 from agentloop.records import R, explain, validated
+from agentloop.trace.seal import encode
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 def write_record(path: Path, record: BaseModel) -> None:
-    write_file(path, record.model_dump_json(indent=1).encode() + b"\n")
+    write_file(path, encode(record, indented=True))
 
 
 def read_bytes(path: Path) -> bytes:
@@ -52,7 +53,7 @@ def append_line(path: Path, record: BaseModel) -> None:
             if file.read(1) != b"\n":  # an earlier write was torn, and must not swallow this line
                 file.seek(0)
                 file.truncate(file.read().rfind(b"\n") + 1)
-        file.write(record.model_dump_json().encode() + b"\n")
+        file.write(encode(record, indented=False))
 
 
 def whole_lines(path: Path) -> tuple[list[bytes], bool]:

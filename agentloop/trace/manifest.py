@@ -13,6 +13,7 @@ from agentloop.records import Record
 from agentloop.render.rendering import RenderOptions
 from agentloop.scenario.schema import Kind, Name
 from agentloop.trace.events import Arm, now
+from agentloop.trace.seal import Sealed
 
 FORMAT = 1
 
@@ -76,7 +77,7 @@ class Conditions(Record):
     """Loop prompts and turn limit. The one-shot board ignores these."""
 
 
-class Manifest(Record):
+class Manifest(Sealed):
     format: int = FORMAT
     created: datetime = Field(default_factory=now)
     packages: dict[str, str]

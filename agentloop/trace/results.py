@@ -6,6 +6,7 @@ from agentloop.scenario.schema import Dimension
 from agentloop.trace.events import Arm, Ending
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.scorecard import Quality, Status
+from agentloop.trace.seal import Sealed
 
 
 class Score(Record):
@@ -42,7 +43,7 @@ class ArmResult(Record):
     """Without the first shot."""
 
 
-class EpisodeResult(Record):
+class EpisodeResult(Sealed):
     key: EpisodeKey
     first: TurnResult | None
     first_usage: Usage

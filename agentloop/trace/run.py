@@ -9,7 +9,7 @@ from typing import Self
 from agentloop.errors import InputError
 from agentloop.records import validated
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.files import read_bytes, write_record
+from agentloop.trace.files import read_bytes, write_file, write_record
 from agentloop.trace.manifest import FORMAT, EpisodeKey, Manifest, scenario_stem
 from agentloop.trace.scores import Scorer, ScoreStore
 
@@ -75,6 +75,8 @@ class Run:
     def add_scorer(self, scorer: Scorer) -> ScoreStore:
         store = ScoreStore(self.folder / "scores" / scorer.id)
         if not (store.folder / "scorer.json").exists():
+            if not store.results_path.exists():
+                write_file(store.results_path, b"")  # so that an audit can tell lost from not begun
             write_record(store.folder / "scorer.json", scorer)
         return store
 

@@ -13,6 +13,7 @@ from agentloop.render.rendering import Notice
 from agentloop.scenario.checks import Method, Skill
 from agentloop.scenario.schema import Dimension
 from agentloop.trace.events import StoredFile, now
+from agentloop.trace.seal import Sealed
 
 Status = Literal["pass", "fail", "unclear", "unlabelled", "blocked", "skipped", "error"]
 Quality = Literal["intent", "recognisability", "spatial-design", "usability", "coherence"]
@@ -53,7 +54,7 @@ class CallReference(Record):
     served_by: str | None = None
 
 
-class Scorecard(Record):
+class Scorecard(Sealed):
     scenario: str
     pixels: str | None
     task: float | None
@@ -80,7 +81,7 @@ class Scorecard(Record):
         return {quality: (each.rating - 1) / 4 for quality, each in self.ratings.items()}
 
 
-class JudgeCall(Record):
+class JudgeCall(Sealed):
     """One request to a judge and what came of it."""
 
     key: str

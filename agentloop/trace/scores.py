@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import file_name
-from agentloop.records import Record, fingerprint
+from agentloop.records import fingerprint
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.calls import CallStore
 from agentloop.trace.episode import turn_stem
@@ -18,9 +18,10 @@ from agentloop.trace.files import append_line, parse_lines, read_record, whole_l
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.scorecard import Scorecard
+from agentloop.trace.seal import Sealed
 
 
-class Scorer(Record):
+class Scorer(Sealed):
     """scorer.json: everything that decides a verdict. Fingerprints are stored, never recomputed."""
 
     created: datetime = Field(default_factory=now)

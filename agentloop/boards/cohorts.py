@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import Self
 
 from agentloop.boards.source import ScoredRun
+from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import counted
 from agentloop.records import Record, fingerprint
 from agentloop.trace.events import Arm
+from agentloop.trace.manifest import Conditions
+from agentloop.trace.scores import Scorer
 
 
 class Cohort(Record):
@@ -22,11 +25,18 @@ class Cohort(Record):
 
     @classmethod
     def of(cls, source: ScoredRun, model: str, arm: Arm | None) -> Self:
-        manifest, scorer = source.manifest, source.scores.scorer
-        scenarios = sorted({key.scenario for key in source.planned[model]})
-        scripted = manifest.settings.model(model).origin == "scripted"
-        task = {name: manifest.tasks[name].fingerprint for name in scenarios}
-        protocol = manifest.protocol.picture | (manifest.protocol.loop if arm else {})
+        manifest = source.manifest
+        scenarios = {key.scenario for key in source.planned[model]}
+        task = {name: manifest.tasks[name].fingerprint for name in sorted(scenarios)}
+        return cls.under(task, manifest.protocol, source.scores.scorer, manifest.settings.model(model), arm)
+
+    @classmethod
+    def under(
+        cls, task: dict[str, str], conditions: Conditions, scorer: Scorer, drawer: ModelSpec, arm: Arm | None
+    ) -> Self:
+        """Known before anything is drawn. `task` holds the prompts' fingerprints, by scenario."""
+        scenarios, scripted = sorted(task), drawer.origin == "scripted"
+        protocol = conditions.picture | (conditions.loop if arm else {})
         scoring = scorer.versions | {
             "judge": scorer.judge_fingerprint or "none",
             "rubric": fingerprint([scorer.rubric_fingerprints[name] for name in scenarios]),

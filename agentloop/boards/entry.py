@@ -1,14 +1,15 @@
 """The episodes behind one row, and the ways of averaging them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from agentloop.boards.cohorts import Cohort
 from agentloop.boards.source import ScoredRun
-from agentloop.boards.stats import Observation
+from agentloop.boards.stats import Observation, settled
 from agentloop.models.spec import ModelSpec
+from agentloop.scenario.schema import Dimension
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import EpisodeResult, Score
@@ -28,6 +29,30 @@ def reader(metric: Metric, weights: Weights) -> Reader:
         return preference if metric == "preference" else weights.blend(score.task, preference)
 
     return read
+
+
+def task_of(score: Score) -> float | None:
+    return score.task
+
+
+def measured_of(score: Score) -> float | None:
+    return score.measured
+
+
+def in_dimension(dimension: Dimension) -> Reader:
+    return lambda score: score.dimensions.get(dimension)
+
+
+class Pair(NamedTuple):
+    """Two scores of one episode."""
+
+    result: EpisodeResult
+    before: Score
+    after: Score
+
+    def gain(self, read: Reader = task_of) -> float | None:
+        before, after = read(self.before), read(self.after)
+        return None if before is None or after is None else settled(after - before)
 
 
 @dataclass(frozen=True)
@@ -51,6 +76,12 @@ class Entry:
         return self.source.planned[self.model]
 
     @cached_property
+    def families(self) -> dict[str, str]:
+        """By scenario. Where no drawing can earn anything, counting the broken ones' zeros would be a bias."""
+        scorer, tasks = self.source.scores.scorer, self.source.manifest.tasks
+        return {name: task.family for name, task in tasks.items() if scorer.can_score(name)}
+
+    @cached_property
     def results(self) -> list[EpisodeResult]:
         return [result for key in self.planned if (result := self.source.results.get(key))]
 
@@ -64,31 +95,27 @@ class Entry:
         return [key for key in self.planned if key not in present]
 
     def observe(self, read: Reader) -> list[Observation]:
-        return self._observations((result.key, read(score)) for result, score in self.scored)
+        return self.observations((result.key, read(score)) for result, score in self.scored)
+
+    def pairs(self, over: Arm | None = None) -> list[Pair]:
+        """Each final drawing with the same episode's first shot, or its final drawing in another arm."""
+        return [
+            Pair(result, before, after)
+            for result, after in self.scored
+            if (before := result.score(over)) and result.key.scenario in self.families
+        ]
 
     def observe_gain(self, read: Reader, over: Arm | None = None) -> list[Observation]:
-        """Differences from the same episode's first shot, or from its final drawing in another arm."""
-
-        def gains() -> Iterator[tuple[EpisodeKey, float]]:
-            for result, score in self.scored:
-                baseline = result.score(over)
-                before, after = read(baseline) if baseline else None, read(score)
-                if before is not None and after is not None:
-                    yield result.key, after - before
-
-        return self._observations(gains())
+        return self.observations((pair.result.key, pair.gain(read)) for pair in self.pairs(over))
 
     def suppose_missing(self, value: float) -> list[Observation]:
-        return self._observations((key, value) for key in self.missing)
+        return self.observations((key, value) for key in self.missing)
 
-    def _observations(self, values: Iterator[tuple[EpisodeKey, float | None]]) -> list[Observation]:
-        # Where a drawing can earn nothing, counting only the broken ones' zeros would be a bias.
-        scorer, tasks = self.source.scores.scorer, self.source.manifest.tasks
-        families = {name: task.family for name, task in tasks.items() if scorer.can_score(name)}
+    def observations(self, values: Iterable[tuple[EpisodeKey, float | None]]) -> list[Observation]:
         return [
-            Observation(families[key.scenario], key.scenario, value)
+            Observation(self.families[key.scenario], key.scenario, value)
             for key, value in values
-            if value is not None and key.scenario in families
+            if value is not None and key.scenario in self.families
         ]
 
 

@@ -9,7 +9,7 @@ from agentloop.boards.board import Boards
 from agentloop.boards.cohorts import Cohort, why_apart
 from agentloop.boards.ranking import LEAST_COVERAGE
 from agentloop.boards.row import LoopedRow, Row
-from agentloop.boards.sheet import UNKNOWN, Column, Sheet, dollars, interval, percent, points
+from agentloop.boards.sheet import UNKNOWN, Column, Sheet, dollars, interval, percent, points, telling
 from agentloop.plaintext import spreadsheet_cell
 from agentloop.scenario.schema import DIMENSIONS, Kind
 
@@ -19,14 +19,15 @@ def sheets(boards: Boards) -> list[Sheet]:
 
 
 def sheet(boards: Boards, cohort: Cohort) -> Sheet:
-    """Its lines are in the order of `boards.rows(cohort)`."""
     rows = boards.rows(cohort)
     notes = [why_apart(cohort, boards.cohorts)]
     if any(row.coverage < LEAST_COVERAGE for row in rows):
         notes.append(f"A row with under {LEAST_COVERAGE:.0%} of its episodes scored has no rank.")
     several_runs = len({row.run for row in boards.one_shot}) > 1
     subtitle = f"{cohort.conditions}, ranked by {boards.rank_by}"
-    return Sheet(cohort.title, subtitle, _columns(rows, several_runs), tuple(filter(None, notes)))
+    return Sheet(
+        cohort.title, subtitle, _columns(rows, several_runs), tuple(filter(None, notes)), tuple(rows)
+    )
 
 
 def _columns(rows: Sequence[Row], several_runs: bool) -> tuple[Column, ...]:
@@ -38,9 +39,6 @@ def _columns(rows: Sequence[Row], several_runs: bool) -> tuple[Column, ...]:
         heading: str, cell: Callable[[Row], str], *, numeric: bool = True, key: bool = False
     ) -> Column:
         return Column(heading, tuple(map(cell, rows)), numeric, key)
-
-    def telling(heading: str, cells: list[str], *, numeric: bool = True) -> Column | None:
-        return Column(heading, tuple(cells), numeric) if set(cells) - {UNKNOWN, "0", "0%", ""} else None
 
     columns = [
         always("#", _rank),

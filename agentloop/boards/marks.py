@@ -25,7 +25,7 @@ def marks_of(entry: Entry) -> tuple[str, ...]:
 
 
 def notes_on(source: ScoredRun) -> list[str]:
-    name, scorer = source.run.name, source.scores.scorer
+    name, scorer = source.name, source.scores.scorer
     notes = []
     if others := [store.id for store in source.run.scorers() if store.id != source.scores.id]:
         notes.append(

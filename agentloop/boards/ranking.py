@@ -6,7 +6,15 @@ from itertools import combinations
 
 from agentloop.boards.entry import Entry, Metric, reader
 from agentloop.boards.row import Row, row_of
-from agentloop.boards.stats import CONFIDENCE, estimate, family_means, holm
+from agentloop.boards.stats import (
+    CONFIDENCE,
+    Observation,
+    estimate,
+    family_means,
+    holm,
+    paired,
+    scenario_means,
+)
 from agentloop.trace.scorecard import Weights
 
 LEAST_COVERAGE = 0.95
@@ -21,7 +29,7 @@ def ranked(entries: Sequence[Entry], metric: Metric, weights: Weights) -> list[R
         if (score := getattr(row, metric)) is not None and row.coverage >= LEAST_COVERAGE
     }
     ranges = _rank_ranges(
-        {index: family_means(entries[index].observe(reader(metric, weights))) for index in scores}
+        {index: scenario_means(entries[index].observe(reader(metric, weights))) for index in scores}
     )
     for index, score in scores.items():
         rank = 1 + sum(other > score for other in scores.values())
@@ -29,12 +37,11 @@ def ranked(entries: Sequence[Entry], metric: Metric, weights: Weights) -> list[R
     return sorted(rows, key=lambda row: (row.rank is None, row.rank, row.model))
 
 
-def _rank_ranges(means: dict[int, dict[str, float]]) -> dict[int, tuple[int, int]]:
+def _rank_ranges(means: dict[int, list[Observation]]) -> dict[int, tuple[int, int]]:
     """A row is certainly below another only if their paired difference survives Holm's correction."""
     tests = []
     for one, other in combinations(means, 2):
-        shared = sorted(means[one].keys() & means[other].keys())
-        difference = estimate([means[one][family] - means[other][family] for family in shared])
+        difference = estimate(list(family_means(paired(means[one], means[other])).values()))
         if difference is None or difference.p is None:
             return {}
         tests.append((*((one, other) if difference.mean > 0 else (other, one)), difference.p))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import get_args
 
-from agentloop.boards.entry import Entry, Reader, reader
+from agentloop.boards.entry import Entry, in_dimension, measured_of, reader
 from agentloop.boards.marks import marks_of
 from agentloop.boards.stats import estimate, family_means, mean
 from agentloop.models.protocol import Usage
@@ -72,19 +72,19 @@ def row_of(entry: Entry, weights: Weights) -> Row:
     worst, best = (mean([*tasks, *entry.suppose_missing(value)]) for value in (0.0, 1.0))
     kind_of = {name: each.kind for name, each in entry.source.manifest.tasks.items()}
     kinds = {kind: mean(each for each in tasks if kind_of[each.scenario] == kind) for kind in get_args(Kind)}
-    dimensions = {dimension: mean(entry.observe(_dimension(dimension))) for dimension in DIMENSIONS}
+    dimensions = {dimension: mean(entry.observe(in_dimension(dimension))) for dimension in DIMENSIONS}
     finals = [result.final(entry.arm) if entry.arm else result.first for result, _ in entry.scored]
     usage = Usage.total(result.usage(entry.arm) for result in entry.results)
     row = Row(
         model=entry.model,
-        run=entry.source.run.name,
+        run=entry.source.name,
         cohort=entry.cohort.id,
         task=task.mean if task else None,
         low=max(0.0, task.low) if task and task.low is not None else None,
         high=min(1.0, task.high) if task and task.high is not None else None,
         dimensions={name: value for name, value in dimensions.items() if value is not None},
         kinds={name: value for name, value in kinds.items() if value is not None},
-        measured=mean(entry.observe(lambda score: score.measured)),
+        measured=mean(entry.observe(measured_of)),
         preference=mean(entry.observe(reader("preference", weights))),
         blend=mean(entry.observe(reader("blend", weights))),
         families=task.families if task else 0,
@@ -114,10 +114,6 @@ def _looped(row: Row, entry: Entry, arm: Arm, weights: Weights) -> LoopedRow:
         gain_high=gain.high if gain else None,
         fell_back=0 if arm == "resample" else sum(each.final != len(each.revisions) for each in arms),
     )
-
-
-def _dimension(dimension: Dimension) -> Reader:
-    return lambda score: score.dimensions.get(dimension)
 
 
 def _unclear(entry: Entry) -> float | None:

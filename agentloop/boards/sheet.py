@@ -1,5 +1,6 @@
 """A titled table of plain text, which a terminal, a page or Markdown can each show in its own way."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agentloop.plaintext import markdown
@@ -22,6 +23,8 @@ class Sheet:
     subtitle: str
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
+    subjects: tuple[object, ...] = ()
+    """The record behind each line, for a page to link to."""
 
     def to_markdown(self) -> str:
         def line(cells: list[str]) -> str:
@@ -40,6 +43,12 @@ class Sheet:
             *map(markdown, self.notes),
         ]
         return "\n\n".join(filter(None, blocks))
+
+
+def telling(heading: str, cells: Iterable[str], *, numeric: bool = True) -> Column | None:
+    """A column, unless it has nothing to say."""
+    listed = tuple(cells)
+    return Column(heading, listed, numeric) if set(listed) - {UNKNOWN, "0", "0%", ""} else None
 
 
 def points(score: float | None, *, signed: bool = False) -> str:

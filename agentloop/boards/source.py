@@ -1,8 +1,9 @@
 """A run as one scorer saw it: all that a board needs."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from agentloop.errors import InputError
@@ -17,12 +18,18 @@ class ScoredRun:
     run: Run
     scores: ScoreStore
     results: dict[EpisodeKey, EpisodeResult]
+    alias: str | None = None
+    """Tells it from another run whose folder has the same name."""
 
     @classmethod
     def open(cls, run: RunLike, scorer: str | None = None) -> Self:
         opened = Run.open(run)
         scores = opened.scores(scorer)
         return cls(opened, scores, scores.results())
+
+    @property
+    def name(self) -> str:
+        return self.alias or self.run.name
 
     @property
     def manifest(self) -> Manifest:
@@ -45,4 +52,16 @@ def open_runs(runs: RunLike | Iterable[RunLike], scorer: str | None = None) -> l
     opened = [ScoredRun.open(run, scorer) for run in ([runs] if isinstance(runs, RunLike) else runs)]
     if not opened:
         raise InputError("name at least one run")
-    return list({each.run.folder.resolve(): each for each in opened}.values())
+    return told_apart(opened)
+
+
+def told_apart(sources: Sequence[ScoredRun]) -> list[ScoredRun]:
+    """Each run once, named by as much of its path as it takes."""
+    by_folder = {each.run.folder.resolve(): each for each in sources}
+
+    def shortest(folder: Path) -> str:
+        tails = (folder.parts[-length:] for length in range(1, len(folder.parts) + 1))
+        others = [other for other in by_folder if other != folder]
+        return "/".join(next(tail for tail in tails if all(o.parts[-len(tail) :] != tail for o in others)))
+
+    return [replace(source, alias=shortest(folder)) for folder, source in by_folder.items()]

@@ -7,10 +7,31 @@ import pytest
 
 from agentloop.cli.app import main
 from agentloop.models import reliable
+from agentloop.render.browser.find import NoBrowserError
+from agentloop.render.needs import require_browser
 from agentloop.render.workers import LocalWorkers
 from tests.provider import Provider
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("browser"):
+        try:
+            require_browser()
+        except NoBrowserError as error:
+            pytest.skip(str(error))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI sets AGENTLOOP_REQUIRE_BROWSER=1. Only the corpus, which it cannot have, excuses a skip there."""
+    report = yield
+    required = os.environ.get("AGENTLOOP_REQUIRE_BROWSER") == "1" and item.get_closest_marker("browser")
+    if required and report.skipped and "corpus" not in item.fixturenames and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"AGENTLOOP_REQUIRE_BROWSER is set, so this test must run. {report.longrepr[2]}"
+    return report
 
 
 @dataclass

@@ -42,6 +42,10 @@ EveryTurnOption = Annotated[
     bool, Option("--every-turn", help="Also judge the turns between first and final.")
 ]
 SizeOption = Annotated[int | None, Option(metavar="PX", help="The picture's longer side. Default: 512.")]
+RendererOption = Annotated[
+    Literal["resvg", "chromium"] | None,
+    Option(help="What draws stills. Animation always needs chromium. Default: resvg."),
+]
 
 TemperatureOption = Annotated[
     float | None, Option(metavar="T", help="For every drawer. Default: the provider's.")

@@ -93,6 +93,7 @@ async def _ask(easel: Easel, step: Literal["inspect", "revise"], turn: int, stat
         "error": state.drawings[-1].rendering.error,
         "critiques": [critique for critique in state.critiques if critique],
         "pictured": bool(showing),
+        "filmed": easel.options.film,
     }
     text, gist = PROMPTS.render(step, **context), PROMPTS.render(f"{step}-gist", **context)
     return await easel.ask(step, turn, text, showing, gist=gist)

@@ -21,7 +21,7 @@ async def resample(easel: Easel) -> tuple[Ending, int]:
     random.Random(easel.seed).shuffle(candidates)
     by_number = {str(number): drawing for number, drawing in enumerate(candidates, start=1)}
     schema = object_schema({"reason": {"type": "string"}, "choice": {"type": "string", "enum": [*by_number]}})
-    text = PROMPTS.render("pick", task=easel.task, count=len(candidates))
+    text = PROMPTS.render("pick", task=easel.task, count=len(candidates), filmed=easel.options.film)
     reply = await easel.ask("pick", easel.turns, text, tuple(candidates), schema=schema)
 
     answer = find_object(reply.text, ["choice"])

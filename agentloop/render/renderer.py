@@ -1,12 +1,17 @@
 """A reply goes in, and a picture or the reason why there is none comes out."""
 
 import time
+from dataclasses import replace
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from agentloop.render.extract import extract_svg
 from agentloop.render.rendering import DrawingError, Notice, Rendering, RenderOptions
 from agentloop.render.typefaces import fonts_hash
 from agentloop.render.workers import WorkerLost, Workers
+
+if TYPE_CHECKING:
+    from agentloop.render.tree import Element
 
 PIPELINE_VERSION = "1"
 """Raise this when a change to extraction, cleaning or lowering can change a picture."""
@@ -18,6 +23,7 @@ async def render_reply(
     """Render a raw reply or an SVG file's text. Nothing in it can raise, hang or crash the caller.
 
     `previous` is the drawing being revised, so that a quotation of it is not taken for the revision.
+    A missing browser is no fault of the reply's, and raises `NoBrowserError`.
     """
     started = time.perf_counter()
     for _ in range(tries):  # the first loss may be the machine's fault
@@ -40,34 +46,42 @@ def render_text(reply: str, options: RenderOptions, previous: str | None = None)
     """Render in this process, which a hostile drawing can kill. `render_reply` is the safe way."""
     # Only workers pay for loading the XML, CSS and picture libraries.
     from agentloop.render.clean import clean
-    from agentloop.render.lower import lower
-    from agentloop.render.still import draw, summarise
 
     started = time.perf_counter()
     source = None
     try:
         source = extract_svg(reply, previous)
         cleaned = clean(source)
-        warnings = (*cleaned.warnings, *lower(cleaned.root))
-        png = draw(cleaned.root, options.size)
+        drawn = _draw(cleaned.root, options)
     except DrawingError as error:
         return Rendering(source or error.source, error=error.notice, seconds=time.perf_counter() - started)
-    pixels, blank = summarise(png)
-    return Rendering(
-        source,
-        png,
-        pixels=pixels,
-        blank=blank,
+    return replace(
+        drawn,
+        source=source,
         mends=cleaned.mends,
-        warnings=tuple(dict.fromkeys(warnings)),
+        warnings=tuple(dict.fromkeys((*cleaned.warnings, *drawn.warnings))),
         seconds=time.perf_counter() - started,
     )
 
 
+def _draw(root: "Element", options: RenderOptions) -> Rendering:
+    if options.renderer == "chromium":
+        from agentloop.render.browser.camera import shoot
+
+        return shoot(root, options)
+    from agentloop.render.lower import lower
+    from agentloop.render.still import draw, summarise
+
+    warnings = tuple(lower(root))
+    png = draw(root, options.size)
+    pixels, blank = summarise(png)
+    return Rendering(None, png, pixels=pixels, blank=blank, warnings=warnings)
+
+
 def renderer_identity(options: RenderOptions) -> dict[str, str]:
-    """Everything besides the drawing that decides a picture."""
+    """Everything besides the drawing that decides a picture, short of a browser's version."""
     return {
-        "renderer": f"resvg-py {version('resvg-py')}",
+        "renderer": f"resvg-py {version('resvg-py')}" if options.renderer == "resvg" else options.renderer,
         "pipeline": PIPELINE_VERSION,
         "fonts": fonts_hash(),
         "size": str(options.size),

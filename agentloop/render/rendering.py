@@ -1,10 +1,13 @@
 """What goes into a render and what comes out. Importing this loads no renderer."""
 
 from dataclasses import dataclass
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from agentloop.records import Record
+
+Renderer = Literal["resvg", "chromium"]
 
 
 class Notice(Record):
@@ -16,7 +19,18 @@ class Notice(Record):
 
 class RenderOptions(Record):
     size: int = Field(default=512, ge=16, le=4096)
-    """The picture's longer side, in pixels."""
+    """The picture's longer side, in pixels. In a filmstrip, each frame's."""
+    renderer: Renderer = "resvg"
+    at: float = Field(default=0.0, ge=0, le=86_400)
+    """The second of the animation that a single frame shows."""
+    film: float | None = Field(default=None, ge=0.2, le=600)
+    """Film this many seconds. The picture is then a filmstrip."""
+
+    @model_validator(mode="after")
+    def _has_a_clock(self) -> Self:
+        if (self.at or self.film) and self.renderer != "chromium":
+            raise ValueError("only the chromium renderer plays animation")
+        return self
 
 
 @dataclass(frozen=True)
@@ -28,12 +42,15 @@ class Rendering:
     png: bytes | None = None
     error: Notice | None = None
     pixels: str | None = None
-    """A hash of the picture's size and pixels, whatever the PNG's encoding."""
+    """A hash of the picture's size and pixels, whatever the PNG's encoding. Of a film, it covers every frame."""
     blank: bool = False
     """The picture is one flat colour."""
     mends: tuple[Notice, ...] = ()
     warnings: tuple[Notice, ...] = ()
     seconds: float = 0.0
+    frames: bytes | None = None
+    """Of a film: an animated WebP, which `film.read_frames` opens. `png` is then its filmstrip."""
+    frame_times: tuple[float, ...] = ()
 
 
 class DrawingError(Exception):

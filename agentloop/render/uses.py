@@ -1,6 +1,7 @@
 """Replaces `<use>` by what it shows, so that each copy can be styled, measured and animated by itself."""
 
 import copy
+from collections.abc import Container
 
 from lxml import etree
 
@@ -12,16 +13,17 @@ from agentloop.render.tree import XLINK_HREF, Element, by_id, name_of, named, ta
 _IN_SHIFTED_SPACE = ("clip-path", "mask", "filter")
 
 
-def inline_uses(root: Element, keep_ids: bool = False) -> None:
+def inline_uses(root: Element, keep_ids: bool = False, spare: Container[Element] = ()) -> None:
     """Turn each `<use>` into a `<g>` with the use's own id and attributes, in place.
 
     Copies lose their ids, which then stay unique. `keep_ids` is for a tree whose `#id` selectors still count.
+    Those in `spare` stay as they are.
     """
     check_shape(root)
     ids = by_id(root)
 
     def inline(use: Element) -> None:
-        if name_of(use) != "use":
+        if name_of(use) != "use" or use in spare:
             return
         target = target_of(use, ids)
         if target is not None:

@@ -21,6 +21,18 @@ class Outcome(NamedTuple):
     """Why this process should not be given another job."""
 
 
+_job: tuple[IO[bytes], float] | None = None
+"""In a worker: where answers go, and the seconds that a job gets."""
+
+
+def restart_clock(allowance: float) -> None:
+    """From now, give the running job this many times a job's usual time. Outside a worker, nothing happens."""
+    if _job:
+        answers, seconds = _job
+        send(answers, pickle.dumps(allowance * seconds))
+        faulthandler.dump_traceback_later(allowance * seconds + 5, exit=True)
+
+
 def send(pipe: IO[bytes], message: bytes) -> None:
     pipe.write(len(message).to_bytes(8) + message)
     pipe.flush()
@@ -35,12 +47,14 @@ def receive(pipe: IO[bytes]) -> bytes:
 
 
 def serve() -> None:
+    global _job
     seconds, memory_mb = float(sys.argv[1]), int(sys.argv[2])
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     _limit_memory(memory_mb * 2**20)
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _job = answers, seconds
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1):  # a job that prints or reads must not touch the pipes
         os.dup2(nowhere, stream)

@@ -72,11 +72,13 @@ class _Worker:
             self.close()
             # Not WorkerLost: the job never began, so no drawing may be blamed.
             raise AgentloopError("a worker process could not start; check the free memory") from None
+        seconds = self._seconds
         try:
-            outcome = cast(Outcome, pickle.loads(self._receive(self._seconds)))
+            while not isinstance(outcome := pickle.loads(self._receive(seconds)), Outcome):
+                seconds = outcome  # the job called `restart_clock`
         except (EOFError, OSError):
             self.close()
-            late = f"took longer than {self._seconds:g} s"
+            late = f"took longer than {seconds:g} s"
             raise WorkerLost(late if self._overdue else "crashed or ran out of memory") from None
         if outcome.fatal:
             self.close()

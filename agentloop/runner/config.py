@@ -9,7 +9,7 @@ from pydantic import Field, PlainValidator
 from agentloop.models.reliable import CallPolicy
 from agentloop.models.spec import EMBEDDED, ModelSpec, as_spec
 from agentloop.records import Record, validated
-from agentloop.render.rendering import RenderOptions
+from agentloop.render.rendering import Renderer, RenderOptions
 from agentloop.scenario.library import Selector
 from agentloop.textfile import read_toml
 from agentloop.trace.events import Arm
@@ -37,6 +37,10 @@ class RunConfig(Record):
     arms: Sequence[Arm] = ("look",)
     every_turn: bool = False
     size: int = Field(default=512, ge=16, le=4096)
+    renderer: Renderer = "resvg"
+    """For stills. Animated scenarios always use Chromium."""
+    browser: str | None = None
+    """Chromium's program, if it is not on PATH or is not the one to use."""
     concurrency: int = Field(default=_CALLS.concurrency, ge=1)
     retries: int = Field(default=_CALLS.retries, ge=0)
     timeout: float = Field(default=_CALLS.timeout, gt=0, allow_inf_nan=False)
@@ -75,7 +79,7 @@ class RunConfig(Record):
             "repeats": self.repeats,
             "arms": self.arms,
             "every_turn": self.every_turn,
-            "render": RenderOptions(size=self.size),
+            "render": RenderOptions(size=self.size, renderer=self.renderer),
             "calls": CallPolicy(concurrency=self.concurrency, retries=self.retries, timeout=self.timeout),
             "max_cost": self.max_cost,
         }

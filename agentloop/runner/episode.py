@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from agentloop.models.protocol import CallError, Model
 from agentloop.records import fingerprint
+from agentloop.render.needs import options_for
 from agentloop.render.rendering import RenderOptions
 from agentloop.render.workers import Workers
 from agentloop.scoring.judge import Judge
@@ -43,7 +44,7 @@ class EpisodeRunner:
         return summarise(key, log, self.scores, self.run.manifest.settings.arms)
 
     def _options(self, key: EpisodeKey) -> RenderOptions:
-        return self.run.manifest.settings.render
+        return options_for(self.scores.scorer.rubrics[key.scenario], self.run.manifest.settings.render)
 
     async def _draw(self, key: EpisodeKey, log: EpisodeLog) -> None:
         from agentloop.loop.arms import play  # langgraph takes a second to load, and scoring needs none of it

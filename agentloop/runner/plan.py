@@ -10,7 +10,7 @@ from pathlib import Path
 from agentloop import __version__
 from agentloop.errors import InputError
 from agentloop.records import sha256
-from agentloop.render.renderer import renderer_identity
+from agentloop.render.needs import picture_identity
 from agentloop.scenario.library import to_toml
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
@@ -24,7 +24,7 @@ _PACKAGES = ("langgraph", "litellm", "resvg-py", "pillow", "pydantic", "torch", 
 
 def conditions(settings: Settings, scenarios: Sequence[Scenario]) -> Conditions:
     loop = {"loop prompts": Prompts("agentloop.loop").fingerprint(), "turns": str(settings.turns)}
-    return Conditions(picture=renderer_identity(settings.render), loop=loop)
+    return Conditions(picture=picture_identity(settings.render, scenarios), loop=loop)
 
 
 def planned_episodes(settings: Settings, scenario_ids: Sequence[str]) -> tuple[EpisodeKey, ...]:

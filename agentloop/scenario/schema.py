@@ -49,6 +49,8 @@ class Scenario(Record):
     suites: tuple[Name, ...] = ()
     prompt: Words
     """Exactly what the model is sent for its first shot."""
+    period: float = Field(default=2.0, ge=0.1, le=300)
+    """The seconds that one cycle of an animated task takes. Two cycles are filmed and measured."""
     parts: dict[PartPattern, PartSpec] = {}
     """What geometry knows of each part beforehand, by its name."""
     items: tuple[Item, ...] = Field(min_length=1)

@@ -75,7 +75,7 @@ class Judge:
     async def _put(
         self, template: str, shape: type[A], picture: Picture, questions: Mapping[str, str], brief: str = ""
     ) -> Answers[A]:
-        text = PROMPTS.render(template, questions=questions, brief=brief)
+        text = PROMPTS.render(template, questions=questions, brief=brief, filmstrip=picture.filmstrip)
         schema = object_schema(
             {key: object_schema(shape.properties, each) for key, each in questions.items()}
         )

@@ -73,6 +73,8 @@ class EpisodeLog:
             mends=rendering.mends,
             warnings=rendering.warnings,
             seconds=rendering.seconds,
+            frames=self._save(f"{stem}.webp", rendering.frames),
+            frame_times=rendering.frame_times,
         )
         self.append(event)
         return event
@@ -87,6 +89,8 @@ class EpisodeLog:
             mends=event.mends,
             warnings=event.warnings,
             seconds=event.seconds,
+            frames=read_bytes(self.file(event.frames)) if event.frames else None,
+            frame_times=event.frame_times,
         )
 
     def _save(self, name: str, data: bytes | None) -> StoredFile | None:

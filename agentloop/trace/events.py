@@ -78,10 +78,13 @@ class DrawingEvent(_Event):
     mends: tuple[Notice, ...] = ()
     warnings: tuple[Notice, ...] = ()
     seconds: float = 0.0
+    frames: StoredFile | None = None
+    """Of an animated scenario: a WebP for `render.film.read_frames`. `png` is then its filmstrip."""
+    frame_times: tuple[float, ...] = ()
 
     @property
     def files(self) -> list[StoredFile]:
-        return [file for file in (self.svg, self.png) if file]
+        return [file for file in (self.svg, self.png, self.frames) if file]
 
 
 class CritiqueEvent(_Event):

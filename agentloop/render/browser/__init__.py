@@ -1,0 +1,1 @@
+"""Chromium as the clock and the renderer of animated drawings."""

@@ -1,0 +1,170 @@
+"""This process's browser: started when first needed, kept warm, replaced if it dies, and gone with us."""
+
+import asyncio
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Awaitable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from agentloop.render.browser.find import installed_browser, no_browser
+from agentloop.render.rendering import one_line
+from agentloop.render.typefaces import FOLDER, font_files
+from agentloop.render.worker_process import memory_limit_lifted, restart_clock
+from agentloop.render.workers import WorkerLost
+
+if TYPE_CHECKING:
+    from playwright.async_api import Route
+
+T = TypeVar("T")
+
+ORIGIN = "http://drawing.invalid"
+"""Requests for it are answered from memory, and all others are refused."""
+_POLICY = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src {ORIGIN}"
+_FLAGS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    # The same instant must give the same pixels, whatever was drawn before it.
+    "--disable-gpu",
+    "--disable-gpu-rasterization",
+    "--disable-partial-raster",
+    "--disable-threaded-animation",
+    "--disable-checker-imaging",
+    "--disable-skia-runtime-opts",
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+    "--disable-frame-rate-limit",  # or each screenshot waits for a display that is not there
+)
+_START_ALLOWANCE, _DRAWING_ALLOWANCE = 6, 3
+"""In multiples of a worker's time for a job."""
+_SWEEP = "import shutil, sys, time; sys.stdin.read(); time.sleep(2); shutil.rmtree(sys.argv[1], True)"
+
+
+class Chromium:
+    """One tab, with no network and no scripts. Playwright's async API runs on a loop of our own, because
+    its sync API ties itself to one thread and leaves that thread unable to run any other loop."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._document = ""
+        self._closers = contextlib.AsyncExitStack()
+        try:
+            with memory_limit_lifted():
+                self.wait(self._start())
+        except BaseException:
+            self.close()
+            raise
+
+    def wait(self, step: Awaitable[T]) -> T:
+        return self._loop.run_until_complete(step)
+
+    def load(self, svg: str, width: int, height: int) -> None:
+        self._document = svg
+        self.wait(self.page.set_viewport_size({"width": width, "height": height}))
+        self.wait(self.page.goto(f"{ORIGIN}/", timeout=0))
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):  # it may be half dead already
+            self.wait(asyncio.wait_for(self._closers.aclose(), 10))
+        self._loop.close()
+
+    async def _start(self) -> None:
+        try:
+            from playwright.async_api import Error, async_playwright
+        except ImportError:
+            raise no_browser("playwright is not installed") from None
+        program = installed_browser()
+        scratch = self._scratch_folder()
+        playwright = await self._closers.enter_async_context(async_playwright())
+        fonts = {"FONTCONFIG_FILE": str(FOLDER / "fonts.conf")}
+        homes = dict.fromkeys(("TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), scratch)
+        try:
+            context = await playwright.chromium.launch_persistent_context(
+                Path(scratch, "profile"),
+                artifacts_dir=scratch,
+                executable_path=program,
+                args=_FLAGS,
+                env={**os.environ, **fonts, **homes},
+                timeout=90_000,
+                java_script_enabled=False,
+                offline=True,
+                locale="en-US",
+            )
+            self._closers.push_async_callback(context.close)
+            await context.route("**", self._answer)
+            self.page = context.pages[0]
+            self.devtools = await context.new_cdp_session(self.page)
+            product = (await self.devtools.send("Browser.getVersion"))["product"]
+        except Error as error:
+            if program is None and "Executable doesn't exist" in error.message:
+                raise no_browser("none was found") from None
+            why = one_line(error.message.partition("\n")[0], 120)
+            raise no_browser(f"{program or 'chromium'} did not start ({why})") from None
+        self.version: str = product.rpartition("/")[2]
+
+    def _scratch_folder(self) -> str:
+        """Workers end by being killed. The browser then sees its pipe close and quits, and a process that
+        waits for the same sign removes its files."""
+        folder = tempfile.mkdtemp(prefix="agentloop-")
+        sweeper = subprocess.Popen(
+            [sys.executable, "-IS", "-c", _SWEEP, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        assert sweeper.stdin
+        self._closers.callback(sweeper.stdin.close)
+        return folder
+
+    async def _answer(self, route: "Route") -> None:
+        fonts = {f"{ORIGIN}/{Path(file).name}": file for file in font_files()}
+        if route.request.url == f"{ORIGIN}/":
+            headers = {"Content-Type": "image/svg+xml; charset=utf-8", "Content-Security-Policy": _POLICY}
+            await route.fulfill(body=self._document, headers=headers)
+        elif route.request.url in fonts:
+            await route.fulfill(path=fonts[route.request.url])
+        else:
+            await route.abort()
+
+
+_warm: Chromium | None = None
+_turn = threading.RLock()
+
+
+@contextlib.contextmanager
+def warm_browser() -> Iterator[Chromium]:
+    """The browser, for one drawing. Raises `NoBrowserError`, or `WorkerLost` if it dies on that drawing."""
+    global _warm
+    with _turn:
+        restart_clock(_START_ALLOWANCE)  # starting is not on the drawing's time
+        if _warm is not None and not _responds(_warm):
+            _warm.close()
+            _warm = None
+        if _warm is None:
+            _warm = Chromium()
+        restart_clock(_DRAWING_ALLOWANCE)
+        try:
+            yield _warm
+        except Exception as error:
+            if _responds(_warm):
+                raise
+            raise WorkerLost("crashed") from error
+
+
+def browser_version() -> str:
+    """A job that proves that the browser starts."""
+    with warm_browser() as browser:
+        return browser.version
+
+
+def _responds(browser: Chromium) -> bool:
+    try:
+        browser.wait(asyncio.wait_for(browser.page.evaluate("0"), 10))
+    except Exception:  # noqa: BLE001 - playwright reports a dead driver as a bare Exception
+        return False
+    return True

@@ -1,0 +1,57 @@
+"""Where the browser is. Importing this loads no playwright."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from agentloop.errors import InputError
+
+SETTING = "AGENTLOOP_BROWSER"
+_COMMANDS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+
+
+class NoBrowserError(InputError):
+    """There is no browser that starts. No drawing is to blame, so nothing may be scored."""
+
+
+def no_browser(cause: str) -> NoBrowserError:
+    return NoBrowserError(
+        f"animation and the chromium renderer need a browser, and {cause}. To get one: "
+        f"`pip install 'agentloop-bench[animation]'`, then `playwright install chromium` or your system's "
+        f"chromium package; {SETTING} names one that is elsewhere"
+    )
+
+
+def installed_browser() -> str | None:
+    """The browser that the setting names, or else one on PATH. None leaves it to playwright's own."""
+    if named := os.environ.get(SETTING):
+        if found := shutil.which(Path(named).expanduser()):
+            return found
+        raise no_browser(f'the one that is set, "{named}", is not a program')
+    return next(filter(None, map(shutil.which, _COMMANDS)), None)
+
+
+@contextmanager
+def browser_set_to(path: str | None) -> Iterator[None]:
+    """Hands a config file's browser to the workers that start meanwhile.
+
+    It is not a render option, because those are stored, and someone else's run must not name a program.
+    """
+    if path is None:
+        yield
+        return
+    before, os.environ[SETTING] = os.environ.get(SETTING, ""), path
+    try:
+        yield
+    finally:
+        os.environ[SETTING] = before

@@ -6,7 +6,7 @@ from functools import cache
 
 from agentloop.blocking import wait_for
 from agentloop.render.browser.chromium import browser_version
-from agentloop.render.browser.find import SETTING, NoBrowserError, no_browser
+from agentloop.render.browser.find import NoBrowserError, browser_setting, no_browser
 from agentloop.render.renderer import renderer_identity
 from agentloop.render.rendering import RenderOptions
 from agentloop.render.workers import LocalWorkers, WorkerLost
@@ -36,7 +36,7 @@ def picture_identity(options: RenderOptions, scenarios: Iterable[Scenario]) -> d
 
 def require_browser() -> str:
     """The version of a browser that has been seen to start. Raises `NoBrowserError`."""
-    return _version(os.environ.get(SETTING, ""), os.environ.get("PATH", ""))
+    return _version(browser_setting(), os.environ.get("PATH", ""))
 
 
 def has_browser() -> bool:

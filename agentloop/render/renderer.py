@@ -1,10 +1,12 @@
 """A reply goes in, and a picture or the reason why there is none comes out."""
 
+import re
 import time
 from dataclasses import replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
+from agentloop.render.browser.find import NoBrowserError
 from agentloop.render.extract import extract_svg
 from agentloop.render.rendering import DrawingError, Notice, Rendering, RenderOptions
 from agentloop.render.typefaces import fonts_hash
@@ -40,6 +42,20 @@ async def render_reply(
     )
     notice = Notice(code="renderer-killed", message=message)
     return Rendering(source, error=notice, seconds=time.perf_counter() - started)
+
+
+async def with_playback_warnings(workers: Workers, still: Rendering) -> Rendering:
+    """A still shows an animated drawing whole even if it falls apart when played. If a browser can tell
+    that it does, say so."""
+    if still.png is None or not still.source or not re.search("<animate|@keyframes", still.source):
+        return still
+    from agentloop.render.browser.camera import play_through
+
+    try:
+        found = await workers.run(play_through, still.source)
+    except (NoBrowserError, WorkerLost):
+        return still
+    return replace(still, warnings=(*still.warnings, *found))
 
 
 def render_text(reply: str, options: RenderOptions, previous: str | None = None) -> Rendering:

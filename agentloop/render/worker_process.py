@@ -26,7 +26,7 @@ _job: tuple[IO[bytes], float] | None = None
 
 
 def restart_clock(allowance: float) -> None:
-    """From now, give the running job this many times a job's usual time. Outside a worker, nothing happens."""
+    """From now, give the running job this many times a job's usual time. Elsewhere this does nothing."""
     if _job:
         answers, seconds = _job
         send(answers, pickle.dumps(allowance * seconds))

@@ -13,7 +13,9 @@ from agentloop.models.reliable import CallPolicy
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import counted
 from agentloop.records import validated
-from agentloop.render.renderer import render_reply, renderer_identity
+from agentloop.render.browser.find import use_browser
+from agentloop.render.needs import options_for, picture_identity
+from agentloop.render.renderer import render_reply
 from agentloop.render.rendering import Rendering, RenderOptions
 from agentloop.render.workers import LocalWorkers, Workers
 from agentloop.runner.collection import Attempt, Collection, read_collection
@@ -50,13 +52,16 @@ def import_drawings(
     gives the picture size, `every_turn` and the judge's limits. `tell` hears how the folder was read.
     """
     rubric, config, hooks = select_one(scenario), config or RunConfig(), hooks or Hooks()
+    use_browser(config.browser)
     free_folder(out)
     collection = read_collection(Path(folder), model=model, one_shot=one_shot)
     keys = tuple(_keys(collection, rubric.id))
     settings = _settings(collection, config, None if judge is None else config.judge_spec(judge))
     protocol = Conditions(
-        picture=renderer_identity(settings.render) | _ELSEWHERE, loop=_ELSEWHERE if collection.looped else {}
+        picture=picture_identity(settings.render, [rubric]) | _ELSEWHERE,
+        loop=_ELSEWHERE if collection.looped else {},
     )
+    options = options_for(rubric, settings.render)
     if tell:
         for line in _account(collection):
             tell(line)
@@ -69,7 +74,7 @@ def import_drawings(
         async def carry_out() -> RunOutcome:
             # Rendering comes first: an import that is interrupted now leaves no half of a run.
             rendered = await asyncio.gather(
-                *(_render(collection, each, workers, settings.render) for each in collection.attempts)
+                *(_render(collection, each, workers, options) for each in collection.attempts)
             )
             with new_run(free_folder(out, "imported-"), settings, [rubric], protocol, keys) as run:
                 for key, attempt, renderings in zip(keys, collection.attempts, rendered, strict=True):
@@ -93,7 +98,7 @@ def _settings(collection: Collection, config: RunConfig, judge: ModelSpec | None
         "turns": max(len(attempt.files) for attempt in collection.attempts) - 1,
         "repeats": max(Counter(attempt.model for attempt in collection.attempts).values()),
         "every_turn": config.every_turn,
-        "render": RenderOptions(size=config.size),
+        "render": config.render_options(),
         "calls": CallPolicy(concurrency=config.concurrency, retries=config.retries, timeout=config.timeout),
         "max_cost": config.max_cost,
     }

@@ -15,7 +15,9 @@ from agentloop.models.reliable import CallPolicy
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import file_name
 from agentloop.records import Record
-from agentloop.render.renderer import render_reply
+from agentloop.render.browser.find import use_browser
+from agentloop.render.needs import options_for
+from agentloop.render.renderer import render_reply, with_playback_warnings
 from agentloop.render.rendering import Notice, RenderOptions
 from agentloop.render.workers import LocalWorkers, Workers
 from agentloop.runner.config import RunConfig
@@ -86,6 +88,7 @@ def check(
     names = [str(file) for file in ([files] if isinstance(files, str | Path) else files)]
     rubric, hooks = select_one(scenario), hooks or Hooks()
     config = (config or RunConfig()).changed(size=size)
+    use_browser(config.browser)
     spec = None if judge is None else config.judge_spec(judge)
     if evidence is not None:
         _make_folder(Path(evidence))
@@ -100,7 +103,7 @@ def check(
             store = CallStore(Path(stack.enter_context(TemporaryDirectory(prefix="agentloop-"))))
             asked = Judge(Switchboard(policy, hooks.backends).connect(spec), spec.fingerprint, store)
         workers = hooks.workers or stack.enter_context(LocalWorkers())
-        checker = _Checker(rubric, RenderOptions(size=config.size), workers, asked)
+        checker = _Checker(rubric, options_for(rubric, config.render_options()), workers, asked)
         return wait_for(checker.check_all(names, folders))
 
 
@@ -126,6 +129,8 @@ class _Checker:
         except InputError as error:
             return CheckedFile(file=name, scenario=self.scenario.id, unreadable=str(error))
         rendering = await render_reply(self.workers, text, self.options)
+        if self.options.renderer != "chromium":
+            rendering = await with_playback_warnings(self.workers, rendering)
         scored = await score_drawing(rendering, self.scenario, self.options, self.workers, self.judge)
         if folder and rendering.png:
             write_file(folder / "drawing.png", rendering.png)

@@ -70,6 +70,9 @@ class RunConfig(Record):
     def judge_spec(self, judge: str | ModelSpec) -> ModelSpec | None:
         return None if judge == NO_JUDGE else as_spec(self.configured_judge(judge))
 
+    def render_options(self) -> RenderOptions:
+        return RenderOptions(size=self.size, renderer=self.renderer)
+
     def settings(self) -> Settings:
         models = [self.spec(model) for model in self.models or [EMBEDDED]]
         resolved = {
@@ -79,7 +82,7 @@ class RunConfig(Record):
             "repeats": self.repeats,
             "arms": self.arms,
             "every_turn": self.every_turn,
-            "render": RenderOptions(size=self.size, renderer=self.renderer),
+            "render": self.render_options(),
             "calls": CallPolicy(concurrency=self.concurrency, retries=self.retries, timeout=self.timeout),
             "max_cost": self.max_cost,
         }

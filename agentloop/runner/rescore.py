@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from agentloop.blocking import wait_for
 from agentloop.errors import InputError
 from agentloop.models.spec import ModelSpec
+from agentloop.render.browser.find import use_browser
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Crew, Hooks
 from agentloop.runner.ledger import Ledger
@@ -37,6 +38,7 @@ def score(
         Run.open(run),
         (config or RunConfig()).changed(concurrency=concurrency, max_cost=max_cost),
     )
+    use_browser(config.browser)
     spec = _judge(opened, config, judge)
     scorer = describe_scorer(_rubrics(opened, select(scenarios)), spec)
     stored = opened.manifest.settings.calls

@@ -7,6 +7,7 @@ from agentloop.errors import InputError
 from agentloop.models.protocol import Usage
 from agentloop.models.spec import ModelSpec
 from agentloop.records import validated
+from agentloop.render.browser.find import use_browser
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Crew, Hooks
 from agentloop.runner.ledger import Ledger
@@ -62,6 +63,7 @@ def extend(
             return RunOutcome(folder, own.id, incomplete=0, problems={}, usage=Usage())
 
         scenarios = list(own.scorer.rubrics.values())
+        use_browser(config.browser)
         _require_same_protocol(opened, conditions(settings, scenarios).model_dump())
         specs = {spec.title: spec for spec in settings.models}
         spent = 0.0 if settings.max_cost is None else spent_on(opened, specs, settings.judge)

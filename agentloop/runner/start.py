@@ -4,6 +4,7 @@ from pathlib import Path
 
 from agentloop.blocking import wait_for
 from agentloop.errors import InputError
+from agentloop.render.browser.find import use_browser
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Crew, Hooks
 from agentloop.runner.ledger import Ledger
@@ -26,6 +27,7 @@ def run(
     if not scenarios:
         raise InputError("name at least one scenario")
     free_folder(out)
+    use_browser(config.browser)
     protocol = conditions(settings, scenarios)
     episodes = planned_episodes(settings, [scenario.id for scenario in scenarios])
     crew = Crew(settings.models, settings.judge, settings.calls, Ledger(settings.max_cost), hooks or Hooks())

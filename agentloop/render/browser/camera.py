@@ -8,6 +8,7 @@ from PIL import Image
 from agentloop.render.browser.document import is_animated, stage_document
 from agentloop.render.browser.placement import lost_placements
 from agentloop.render.browser.stage import staged
+from agentloop.render.clean import clean
 from agentloop.render.film import as_png, filmstrip, frame_times, write_frames
 from agentloop.render.rendering import Notice, Rendering, RenderOptions
 from agentloop.render.still import summarise
@@ -35,6 +36,12 @@ def shoot(root: Element, options: RenderOptions) -> Rendering:
         frames=write_frames(frames, times),
         frame_times=times,
     )
+
+
+def play_through(source: str) -> tuple[Notice, ...]:
+    """A job that takes no picture, and only says what goes wrong when a drawing is played."""
+    with staged(*stage_document(clean(source).root), RenderOptions().size) as stage:
+        return lost_placements(stage)
 
 
 def film_hash(frames: Sequence[Image.Image], times: Sequence[float]) -> str:

@@ -23,7 +23,7 @@ def is_animated(root: Element) -> bool:
 
 
 def stage_document(root: Element, *, inline: bool = False) -> tuple[Element, Canvas]:
-    """A copy that fills its window with the canvas. `inline` opens up each `<use>` even if no CSS needs it."""
+    """A copy that fills its window with the canvas. `inline` opens up every `<use>` that it can."""
     page, canvas = copy.deepcopy(root), _canvas(root)
     page.attrib.update({"viewBox": canvas.view_box, "preserveAspectRatio": "none"})
     page.set("style", f"{page.get('style', '')};{_FILL_THE_WINDOW}")

@@ -2,13 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from agentloop.errors import InputError
 
 SETTING = "AGENTLOOP_BROWSER"
+_FROM_CONFIG = "_AGENTLOOP_CONFIG_BROWSER"
 _COMMANDS = (
     "chromium",
     "chromium-browser",
@@ -34,24 +33,20 @@ def no_browser(cause: str) -> NoBrowserError:
 
 def installed_browser() -> str | None:
     """The browser that the setting names, or else one on PATH. None leaves it to playwright's own."""
-    if named := os.environ.get(SETTING):
+    if named := browser_setting():
         if found := shutil.which(Path(named).expanduser()):
             return found
         raise no_browser(f'the one that is set, "{named}", is not a program')
     return next(filter(None, map(shutil.which, _COMMANDS)), None)
 
 
-@contextmanager
-def browser_set_to(path: str | None) -> Iterator[None]:
-    """Hands a config file's browser to the workers that start meanwhile.
+def browser_setting() -> str:
+    return os.environ.get(_FROM_CONFIG) or os.environ.get(SETTING, "")
+
+
+def use_browser(path: str | None) -> None:
+    """Hands a config file's browser, or its lack of one, to the workers that start from now on.
 
     It is not a render option, because those are stored, and someone else's run must not name a program.
     """
-    if path is None:
-        yield
-        return
-    before, os.environ[SETTING] = os.environ.get(SETTING, ""), path
-    try:
-        yield
-    finally:
-        os.environ[SETTING] = before
+    os.environ[_FROM_CONFIG] = path or ""

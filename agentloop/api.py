@@ -1,6 +1,9 @@
 """Every command, as a typed function. Expected errors are `AgentloopError`s."""
 
 from agentloop.boards.board import Boards, board
+from agentloop.boards.compare.comparison import Comparison, compare
+from agentloop.boards.compare.drift import Drift, compare_scorers
+from agentloop.boards.gates import GateResult, Gates, gate
 from agentloop.errors import AgentloopError, InputError
 from agentloop.models.protocol import Model, Reply, Request
 from agentloop.models.scripted import ScriptedModel
@@ -14,18 +17,30 @@ from agentloop.runner.progress import Progress, RunOutcome
 from agentloop.runner.render_file import render
 from agentloop.runner.rescore import score
 from agentloop.runner.resume import extend, resume
+from agentloop.runner.scenarios import Linted, lint_scenarios, list_scenarios, show_scenario
 from agentloop.runner.start import run
+from agentloop.scenario.acceptance import Acceptance
+from agentloop.scenario.scaffold import new_scenario, scenario_schema
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.run import Run
 from agentloop.trace.scorecard import Scorecard, Weights
 
 __all__ = [
+    "Comparison",
+    "compare",
+    "Drift",
+    "compare_scorers",
+    "GateResult",
+    "Gates",
+    "gate",
+    "Acceptance",
     "AgentloopError",
     "Boards",
     "CheckedFile",
     "CostEstimate",
     "Hooks",
     "InputError",
+    "Linted",
     "Model",
     "ModelSpec",
     "Price",
@@ -44,8 +59,13 @@ __all__ = [
     "estimate",
     "extend",
     "import_drawings",
+    "lint_scenarios",
+    "list_scenarios",
+    "new_scenario",
     "render",
     "resume",
     "run",
+    "scenario_schema",
     "score",
+    "show_scenario",
 ]

@@ -36,13 +36,17 @@ def validated(kind: type[R], data: object, where: object) -> R:
 
 
 def explain(error: ValidationError, data: object = None) -> str:
-    """The first few problems. Input values are left out because they may be keys."""
-    problems = [
+    """The first few problems, on one line."""
+    return "; ".join(complaints(error, data)[:3])
+
+
+def complaints(error: ValidationError, data: object = None) -> list[str]:
+    """Input values are left out because they may be keys."""
+    return [
         ": ".join([*_places(problem["loc"], data), _complaint(problem["type"], problem["msg"])])
         for problem in error.errors()
         if problem["type"] != "too_short" or error.error_count() == 1  # a bad entry also shortens its list
     ]
-    return "; ".join(problems[:3])
 
 
 def _complaint(kind: str, message: str) -> str:

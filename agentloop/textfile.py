@@ -29,10 +29,14 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, object]:
+    return parse_toml(read_text(path), path)
+
+
+def parse_toml(text: str, where: object) -> dict[str, object]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        raise InputError(f"{where}: not valid TOML: {error}") from None
 
 
 def _decode(data: bytes) -> str:

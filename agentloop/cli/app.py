@@ -9,10 +9,12 @@ from agentloop import __version__
 from agentloop.cli.adopt import import_drawings
 from agentloop.cli.board import board
 from agentloop.cli.check import check
+from agentloop.cli.compare import compare
 from agentloop.cli.extend import extend
 from agentloop.cli.render import render
 from agentloop.cli.resume import resume
 from agentloop.cli.run import run
+from agentloop.cli.scenarios import scenarios
 from agentloop.cli.score import score
 from agentloop.errors import AgentloopError
 from agentloop.plaintext import one_line
@@ -29,9 +31,11 @@ app.command()(run)
 app.command()(resume)
 app.command()(extend)
 app.command()(board)
+app.command()(compare)
 app.command()(score)
 app.command()(check)
 app.command("import")(import_drawings)
+app.add_typer(scenarios, name="scenarios")
 app.command()(render)
 
 

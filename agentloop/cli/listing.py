@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.table import Table
 from rich.text import Text
 
@@ -10,7 +11,9 @@ from agentloop.cli.terminal import console
 from agentloop.plaintext import one_line
 
 _STYLES = {"pass": "green", "fail": "red", "error": "red", "skipped": "dim"}
-_LONGEST_LABEL = 12
+_SELF_EXPLAINING = ("status", "dimension", "method")
+_NARROWEST_PROSE = 20
+_GUTTER = 2
 
 
 def print_listing(
@@ -20,15 +23,10 @@ def print_listing(
     out = console()
     out.print(Text.assemble((one_line(title), "bold"), f"  {one_line(subtitle)}".rstrip()))
     if rows:
-        headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
-        table = Table(
-            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="cyan"
-        )
-        for heading in headings:
-            is_label = all(len(row[heading]) <= _LONGEST_LABEL for row in rows)
-            table.add_column(heading, no_wrap=is_label, overflow="fold")
-        for row in rows:
-            table.add_row(*(_cell(heading, row[heading]) for heading in headings))
+        columns = {heading: [one_line(row[heading]) for row in rows] for heading in rows[0]}
+        columns = {heading: cells for heading, cells in columns.items() if any(cells)}
+        needed = sum(_least_width(heading, cells) + _GUTTER for heading, cells in columns.items())
+        table = _table(columns) if needed <= out.width else _stacked(columns)
         with out.capture() as drawn:
             out.print(table)
         # In a pipe one long cell would pad every other line with spaces.
@@ -38,5 +36,42 @@ def print_listing(
     out.print()
 
 
+def _least_width(heading: str, cells: Sequence[str]) -> int:
+    """Prose may wrap, down to a point. An id may not, since it is there to be copied."""
+    widest = max(map(cell_len, (heading, *cells)))
+    return min(widest, _NARROWEST_PROSE) if _is_prose(cells) else widest
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    return any(" " in cell and len(cell) > _NARROWEST_PROSE for cell in cells)
+
+
+def _table(columns: Mapping[str, Sequence[str]]) -> Table:
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="cyan"
+    )
+    for heading, cells in columns.items():
+        table.add_column(heading, no_wrap=not _is_prose(cells), overflow="fold")
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*map(_cell, columns, row))
+    return table
+
+
+def _stacked(columns: Mapping[str, Sequence[str]]) -> Table:
+    """For a narrow terminal: a row's labels on one line, and each piece of prose on a line under it."""
+    table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(style="cyan", no_wrap=True)
+    table.add_column(overflow="fold")
+    first, *rest = columns
+    for row in (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)):
+        labels = [name for name in rest if name in _SELF_EXPLAINING]
+        line = Text("  ").join([Text(row[first], "bold"), *(_cell(name, row[name]) for name in labels)])
+        table.add_row(first, line)
+        for name in rest:
+            if row[name] and name not in labels:
+                table.add_row(f"  {name}", Text(row[name]))
+    return table
+
+
 def _cell(heading: str, text: str) -> Text:
-    return Text(one_line(text), _STYLES.get(text, "yellow") if heading == "status" else "")
+    return Text(text, _STYLES.get(text, "yellow") if heading == "status" else "")

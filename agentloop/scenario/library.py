@@ -10,6 +10,7 @@ import tomli_w
 
 from agentloop.errors import InputError
 from agentloop.records import validated
+from agentloop.scenario.prompt_lists import is_prompt_list, read_prompt_list
 from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_toml
 
@@ -28,9 +29,13 @@ def to_toml(scenario: Scenario) -> str:
     return tomli_w.dumps(scenario.model_dump(mode="json", exclude_none=True), multiline_strings=True)
 
 
-@cache
 def bundled() -> tuple[Scenario, ...]:
-    return tuple(load_scenario(path) for path in sorted(library_folder().glob("*/*.toml")))
+    return tuple(_library().values())
+
+
+@cache
+def _library() -> dict[Path, Scenario]:
+    return {path: load_scenario(path) for path in sorted(library_folder().glob("*/*.toml"))}
 
 
 def select(selectors: Iterable[Selector]) -> list[Scenario]:
@@ -46,32 +51,64 @@ def select(selectors: Iterable[Selector]) -> list[Scenario]:
 def select_one(selector: Selector) -> Scenario:
     found = select([selector])
     if len(found) > 1:
-        raise InputError(f"{selector} names {len(found)} scenarios; choose one, such as {found[0].id}")
+        example = f"{selector}#1" if is_prompt_list(Path(str(selector))) else found[0].id
+        raise InputError(f"{selector} names {len(found)} scenarios; choose one, such as {example}")
     return found[0]
+
+
+def files_of(selector: str | Path) -> list[Path]:
+    """The files behind a selector. Those that it names by path are not read."""
+    if named := _named(selector):
+        return list(named)
+    path = Path(selector).expanduser()
+    if isinstance(selector, str) and not (selector and path.exists()):
+        raise InputError(_not_found(selector))
+    if not path.is_dir():
+        return [path]
+    found = [file for file in sorted(path.rglob("*.toml")) if not file.name.startswith(".")]
+    if not found:
+        raise InputError(f"{path}: no .toml scenario in this folder")
+    return found
 
 
 def _resolve(selector: Selector) -> list[Scenario]:
     if isinstance(selector, Scenario):
         return [selector]
-    if isinstance(selector, str):
-        if named := [scenario for scenario in bundled() if selector in _names(scenario)]:
-            return named
-        if not selector or not Path(selector).expanduser().exists():
-            raise InputError(_not_found(selector))
-    return _load_path(Path(selector).expanduser())
+    if named := _named(selector):
+        return list(named.values())
+    file, _, which = str(selector).rpartition("#")
+    if is_prompt_list(Path(file)) and not Path(selector).exists():
+        return [_entry(Path(file).expanduser(), which)]
+    return [
+        scenario
+        for path in files_of(selector)
+        for scenario in (read_prompt_list(path) if is_prompt_list(path) else [load_scenario(path)])
+    ]
+
+
+def _entry(path: Path, which: str) -> Scenario:
+    """`FILE#3` is the third prompt of a list, and `FILE#cow` the one whose id starts so."""
+    listed = read_prompt_list(path)
+    found = [each for number, each in enumerate(listed, start=1) if which == str(number)]
+    if not which.isdigit():
+        found = [each for each in listed if which in (each.family, each.id)]
+        found = found or [each for each in listed if each.id.startswith(which)]
+    if len(found) != 1:
+        raise InputError(
+            f"{path}: #{which} matches {len(found)} of its {len(listed)} prompts; give a number from 1, "
+            "or the start of an id that `agentloop scenarios list` shows for the file"
+        )
+    return found[0]
+
+
+def _named(selector: str | Path) -> dict[Path, Scenario]:
+    if isinstance(selector, Path) or "." in selector:  # no name has a dot, so the library need not be read
+        return {}
+    return {file: scenario for file, scenario in _library().items() if selector in _names(scenario)}
 
 
 def _names(scenario: Scenario) -> tuple[str, ...]:
     return (scenario.id, scenario.family, *scenario.suites, "all")
-
-
-def _load_path(path: Path) -> list[Scenario]:
-    if not path.is_dir():
-        return [load_scenario(path)]
-    found = [load_scenario(file) for file in sorted(path.rglob("*.toml")) if not file.name.startswith(".")]
-    if not found:
-        raise InputError(f"{path}: no .toml scenario in this folder")
-    return found
 
 
 def _not_found(selector: str) -> str:

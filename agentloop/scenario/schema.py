@@ -1,6 +1,7 @@
 """A scenario is a prompt and the rubric that scores drawings of it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Literal, Self, get_args
 
@@ -15,6 +16,13 @@ from agentloop.scenario.phrases import mentions
 Kind = Literal["open", "constrained", "animated"]
 Dimension = Literal["subject", "structure", "relation", "presentation", "motion"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+LEAVES_OUT: dict[Dimension, str] = {
+    "subject": "Detail, style and polish: it asks only whether each thing is there and can be recognised.",
+    "structure": "What a thing is, and how it stands to others: it asks whether its own parts fit together.",
+    "relation": "How well each thing is drawn: it asks how things are placed against one another.",
+    "presentation": "Taste, which `preference` rates: it asks about format, framing and legibility.",
+    "motion": "How any one frame looks: it asks what moves, and what holds while it does.",
+}
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=60)]
 
 
@@ -96,47 +104,53 @@ class Scenario(Record):
         order = TopologicalSorter({item.id: item.requires for item in self.items}).static_order()
         return [by_id[name] for name in order]
 
+    def problems(self) -> Iterator[str]:
+        """Where the prompt, the parts and the items disagree. Loading stops at the first; lint lists all."""
+        yield from self._unasked()
+        yield from self._unmeasurable()
+        yield from self._misfits()
+
     @model_validator(mode="after")
-    def _asks_for_what_it_scores(self) -> Self:
+    def _is_coherent(self) -> Self:
+        if problem := next(self.problems(), None):
+            raise ValueError(problem)
+        return self
+
+    def _unasked(self) -> Iterator[str]:
         prompt = _squeezed(self.prompt)
         for item in self.items:
             if item.quote and _squeezed(item.quote) not in prompt:
-                raise ValueError(f'item "{item.id}": quote is not in the prompt')
+                yield f'item "{item.id}": quote is not in the prompt'
             if item.implied and self.kind != "open":
-                raise ValueError(f'item "{item.id}": only an open task may imply; state it in the prompt')
+                yield f'item "{item.id}": only an open task may imply; state it in the prompt'
         if all(item.check.method == "rule" for item in self.items):
-            raise ValueError("rules earn no points; add an item that is measured or judged")
-        return self
+            yield "rules earn no points; add an item that is measured or judged"
 
-    @model_validator(mode="after")
-    def _parts_can_be_measured(self) -> Self:
+    def _unmeasurable(self) -> Iterator[str]:
         for name in self.part_names:
             colour, stem = self.part(name).colour, name.rstrip("*0123456789")
             if colour and not mentions(self.prompt.casefold().replace("gray", "grey"), [colour]):
-                raise ValueError(f'part "{name}": the prompt does not name the colour {colour}')
+                yield f'part "{name}": the prompt does not name the colour {colour}'
             if not colour and stem not in self.prompt:
-                raise ValueError(f'part "{name}": the prompt does not ask for this id')
+                yield f'part "{name}": the prompt does not ask for this id'
         sized = [
             f'part "{n}"' for n, spec in self.parts.items() if spec.size and isinstance(spec.size[1], float)
         ]
         sized += [f'item "{i.id}"' for i in self.items if isinstance(i.check, Measure) and i.check.uses_units]
         if sized and not self.span:
-            raise ValueError(f'{sized[0]}: units need a view-box rule; add one, or write a length as "2%"')
-        return self
+            yield f'{sized[0]}: units need a view-box rule; add one, or write a length as "2%"'
 
-    @model_validator(mode="after")
-    def _items_fit_together(self) -> Self:
+    def _misfits(self) -> Iterator[str]:
         uses = Counter(item.id for item in self.items)
         for item in self.items:
             if uses[item.id] > 1:
-                raise ValueError(f'item "{item.id}": this id is used twice')
-            if unknown := [name for name in item.requires if name not in uses]:
-                raise ValueError(f'item "{item.id}": requires "{unknown[0]}", which is not an item')
+                yield f'item "{item.id}": this id is used twice'
+            for unknown in (name for name in item.requires if name not in uses):
+                yield f'item "{item.id}": requires "{unknown}", which is not an item'
         try:
-            self.items_in_order()
+            TopologicalSorter({item.id: item.requires for item in self.items}).prepare()
         except CycleError as error:
-            raise ValueError(f"items require each other: {' -> '.join(error.args[1])}") from None
-        return self
+            yield f"items require each other: {' -> '.join(error.args[1])}"
 
 
 def _squeezed(text: str) -> str:

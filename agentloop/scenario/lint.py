@@ -1,0 +1,77 @@
+"""Everything that is wrong with a scenario's file, where loading it stops at the first thing."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from agentloop.records import complaints
+from agentloop.scenario.checks import Ask, ViewBox
+from agentloop.scenario.schema import Item, Scenario
+
+
+def problems_in(data: dict[str, object]) -> list[str]:
+    """`data` is the file as TOML reads it."""
+    found = []
+    try:
+        Scenario.model_validate(data)
+    except ValidationError as error:
+        found += complaints(error, data)
+    if draft := _draft(data):
+        found += [*draft.problems(), *_unstated(draft)]
+    return list(dict.fromkeys(found))
+
+
+def reference_of(file: Path, kind: str) -> Path | None:
+    """The drawing beside a scenario's file that shows that it can be passed."""
+    beside = (file.with_suffix(".svg"), file.with_name(f"{kind}.svg"))
+    return next((each for each in beside if file.suffix == ".toml" and each.is_file()), None)
+
+
+def _draft(data: dict[str, object]) -> Scenario | None:
+    """As much of the scenario as is valid, so that one bad key does not hide the other problems."""
+    prompt, items, parts = data.get("prompt"), data.get("items"), data.get("parts")
+    if not isinstance(prompt, str) or not isinstance(items, list) or not items:
+        return None
+    valid_parts = {}
+    for name, part in parts.items() if isinstance(parts, dict) else ():
+        with suppress(ValidationError):
+            valid_parts |= TypeAdapter(Scenario.model_fields["parts"].annotation).validate_python(
+                {name: part}
+            )
+    fields: dict[str, Any] = {
+        "kind": data.get("kind") if data.get("kind") in ("constrained", "animated") else "open",
+        "prompt": prompt,
+        "parts": valid_parts,
+        "items": tuple(_item(each, number) for number, each in enumerate(items, start=1)),
+    }
+    return Scenario.model_construct(**fields)
+
+
+def _item(data: object, number: int) -> Item:
+    with suppress(ValidationError):
+        return Item.model_validate(data)
+    fields: dict[str, Any] = {"id": str(number), "check": Ask(type="ask", question="?")}
+    for name, value in data.items() if isinstance(data, dict) else ():
+        if field := Item.model_fields.get(name):
+            with suppress(ValidationError):
+                fields[name] = TypeAdapter(field.annotation).validate_python(value)
+    return Item.model_construct(**fields)
+
+
+def _unstated(scenario: Scenario) -> Iterator[str]:
+    """Stricter than loading: "leg" is in the word "legible", but no drawer would take it for an id."""
+    for name in scenario.part_names:
+        stem = name.rstrip("*0123456789")
+        ending = "" if stem != name else r"(?![A-Za-z0-9_]|-[A-Za-z0-9])"
+        asked = re.search(rf"(?<![A-Za-z0-9_])(?<![A-Za-z0-9]-){re.escape(stem)}{ending}", scenario.prompt)
+        if not asked and not scenario.part(name).colour:
+            yield f'part "{name}": the prompt does not ask for this id'
+    for item in scenario.items:
+        if isinstance(item.check, ViewBox):
+            box = " ".join(f"{number:g}" for number in item.check.box)
+            if not re.search(rf"(?<!\d){re.escape(box)}(?!\d)", " ".join(scenario.prompt.split())):
+                yield f'item "{item.id}": the prompt does not state the viewBox "{box}"'

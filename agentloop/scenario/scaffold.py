@@ -1,0 +1,79 @@
+"""`agentloop scenarios new` and `schema`: a scenario to start from, and what an editor needs to check it."""
+
+import json
+from pathlib import Path
+from string import Template
+
+import tomli_w
+
+from agentloop.errors import InputError
+from agentloop.records import validated
+from agentloop.scenario.library import files_of, select_one, to_toml
+from agentloop.scenario.lint import reference_of
+from agentloop.scenario.schema import Scenario
+from agentloop.textfile import parse_toml, read_text
+
+SCHEMA_NAME = "scenario.schema.json"
+_STARTERS = Path(__file__).parent / "starters"
+
+
+def scenario_schema() -> str:
+    """The JSON schema of a scenario's file."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | Scenario.model_json_schema(), indent=1) + "\n"
+
+
+def new_scenario(
+    name: str, *, out: str | Path = "scenarios", prompt: str | None = None, like: str | Path | None = None
+) -> list[Path]:
+    """Write `out/<family>/<kind>.toml` and what goes with it, and return the files, that one first.
+
+    `name` is a family or an id. `prompt` starts an open task, and `like` names a scenario to copy.
+    """
+    family, _, kind = name.partition("/")
+    if prompt is not None and (like or kind not in ("", "open")):
+        raise InputError("--prompt starts an open task; for any other, edit the prompt in the new file")
+    text, reference = _copy(like, family) if like else _starter(family, kind or "open", prompt)
+    scenario = validated(Scenario, parse_toml(text, name), name)
+    if kind and kind != scenario.kind:
+        raise InputError(f"{like} is {scenario.kind}, so its copy is called {scenario.id}")
+    file, schema = Path(out, family, f"{scenario.kind}.toml"), Path(out, SCHEMA_NAME)
+    files = {file: text}
+    if reference:
+        files[file.with_suffix(".svg")] = read_text(reference)
+    if taken := [path for path in files if path.exists() or path.is_symlink()]:
+        raise InputError(f"{taken[0]} already exists; choose another name")
+    if not schema.exists():
+        files[schema] = scenario_schema()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        for path, content in files.items():
+            with path.open("x", encoding="utf-8") as opened:
+                opened.write(content)
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+    return list(files)
+
+
+def _starter(family: str, kind: str, prompt: str | None) -> tuple[str, Path | None]:
+    if kind == "animated":
+        raise InputError("start an animated task from another: add --like pelican-bicycle/animated")
+    if kind not in ("open", "constrained"):
+        raise InputError(f'"{family}/{kind}" is not FAMILY or FAMILY/KIND; give the folder with --out')
+    subject = family.replace("-", " ") if prompt is None else prompt
+    values = {
+        "family": family,
+        "prompt": f"Generate an SVG of this: {subject}" if prompt is None else prompt,
+        "subject": subject,
+        "question": f"Does the picture show what this asks for? {subject}",
+    }
+    quoted = {key: tomli_w.dumps({"v": value}).removeprefix("v = ").strip() for key, value in values.items()}
+    starter = _STARTERS / f"{kind}.toml"
+    return Template(read_text(starter)).substitute(quoted), reference_of(starter, kind)
+
+
+def _copy(like: str | Path, family: str) -> tuple[str, Path | None]:
+    original = select_one(like)
+    text = to_toml(original.model_copy(update={"family": family, "suites": ()}))
+    reference = None if "#" in str(like) else reference_of(files_of(like)[0], original.kind)
+    return f"#:schema ../{SCHEMA_NAME}\n{text}", reference

@@ -9,6 +9,8 @@ from agentloop.models.protocol import Model, Reply, Request
 from agentloop.models.scripted import ScriptedModel
 from agentloop.models.spec import ModelSpec, Price
 from agentloop.runner.adopt import import_drawings
+from agentloop.runner.audit.auditor import audit
+from agentloop.runner.audit.findings import Audit
 from agentloop.runner.check import CheckedFile, check
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Hooks
@@ -26,18 +28,16 @@ from agentloop.trace.run import Run
 from agentloop.trace.scorecard import Scorecard, Weights
 
 __all__ = [
-    "Comparison",
-    "compare",
-    "Drift",
-    "compare_scorers",
-    "GateResult",
-    "Gates",
-    "gate",
     "Acceptance",
     "AgentloopError",
+    "Audit",
     "Boards",
     "CheckedFile",
+    "Comparison",
     "CostEstimate",
+    "Drift",
+    "GateResult",
+    "Gates",
     "Hooks",
     "InputError",
     "Linted",
@@ -54,10 +54,14 @@ __all__ = [
     "Scorecard",
     "ScriptedModel",
     "Weights",
+    "audit",
     "board",
     "check",
+    "compare",
+    "compare_scorers",
     "estimate",
     "extend",
+    "gate",
     "import_drawings",
     "lint_scenarios",
     "list_scenarios",

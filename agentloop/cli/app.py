@@ -7,6 +7,7 @@ import typer
 
 from agentloop import __version__
 from agentloop.cli.adopt import import_drawings
+from agentloop.cli.audit import audit
 from agentloop.cli.board import board
 from agentloop.cli.check import check
 from agentloop.cli.compare import compare
@@ -36,6 +37,7 @@ app.command()(score)
 app.command()(check)
 app.command("import")(import_drawings)
 app.add_typer(scenarios, name="scenarios")
+app.command()(audit)
 app.command()(render)
 
 

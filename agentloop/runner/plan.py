@@ -80,7 +80,7 @@ def new_run(
             for each in scenarios
         }
         manifest = Manifest(
-            packages=_versions(),
+            packages=package_versions(),
             settings=settings,
             tasks=tasks,
             protocol=protocol,
@@ -95,7 +95,7 @@ def new_run(
         yield run
 
 
-def _versions() -> dict[str, str]:
+def package_versions() -> dict[str, str]:
     versions = {"agentloop-bench": __version__}
     for package in _PACKAGES:
         try:

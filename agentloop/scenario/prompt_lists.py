@@ -8,7 +8,7 @@ from pathlib import Path
 from agentloop.errors import InputError
 from agentloop.scenario.entries import Entry, Requirement, scenario_of
 from agentloop.scenario.schema import Scenario
-from agentloop.scenario.spreadsheet import NAME_HEADINGS, spreadsheet_entries, split_requirements
+from agentloop.scenario.spreadsheet import NAME_HEADINGS, split_requirements, spreadsheet_entries
 from agentloop.textfile import read_text
 
 _JSON = {".json", ".jsonl", ".ndjson"}

@@ -46,8 +46,11 @@ class Run:
     def scenario_path(self, scenario_id: str) -> Path:
         return self.folder / "scenarios" / f"{scenario_stem(scenario_id)}.toml"
 
+    def episode_folder(self, key: EpisodeKey) -> Path:
+        return self.folder / "episodes" / key.folder
+
     def episode(self, key: EpisodeKey) -> EpisodeLog:
-        return EpisodeLog(self.folder / "episodes" / key.folder)
+        return EpisodeLog(self.episode_folder(key))
 
     def preflight_log(self) -> EpisodeLog:
         return EpisodeLog(self.folder / "preflight")

@@ -1,0 +1,56 @@
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from agentloop.cli import options
+from agentloop.plaintext import counted
+
+if TYPE_CHECKING:
+    from agentloop.runner.audit.findings import Audit
+
+_MEANINGS = {
+    "pass": "Passed: no file is altered or lost, and the numbers follow from the files.",
+    "fail": "Failed: the files above are not as they were written, or do not follow from the others.",
+    "inconclusive": "Inconclusive: no file is altered or lost, but this installation cannot repeat them all.",
+}
+
+
+def audit(
+    run: options.RunArgument,
+    quick: Annotated[
+        bool, Option("--quick", help="Check the hashes and the arithmetic, but render and measure nothing.")
+    ] = False,
+    form: options.FormatOption = "table",
+) -> None:
+    """Check that a run is as it was written, and that its numbers follow from its drawings.
+
+    It works offline, changes nothing, and names any file that was altered or lost.
+    """
+    from agentloop.cli.terminal import print_json
+    from agentloop.runner.audit.auditor import audit
+
+    result = audit(run, repeat=not quick)
+    (print_json if form == "json" else _print)(result)
+    if result.verdict != "pass":
+        raise Exit(1)
+
+
+def _print(result: "Audit") -> None:
+    from agentloop.cli.terminal import console
+    from agentloop.plaintext import one_line
+
+    checked = result.checked
+    lines = [
+        *((f"{each.kind}: {each.file}: {each.message}", "red") for each in result.findings),
+        *((f"version: {each}", "yellow") for each in result.versions),
+        *((f"unfinished: {each}", "yellow") for each in result.unfinished),
+        (
+            f"Hashed {counted(checked['files'], 'file')}, rendered {counted(checked['drawings'], 'drawing')}, "
+            f"repeated {counted(checked['scorecards'], 'scorecard')} and recomputed "
+            f"{counted(checked['rows'], 'board row')}.",
+            "",
+        ),
+        (_MEANINGS[result.verdict], "bold"),
+    ]
+    for line, style in lines:
+        console().print(one_line(line), style=style, soft_wrap=True)

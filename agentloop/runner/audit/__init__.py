@@ -1,0 +1,1 @@
+"""`agentloop audit`: whether a run is as it was written, and whether its numbers follow from its files."""

@@ -77,7 +77,7 @@ class Entry:
 
     @cached_property
     def families(self) -> dict[str, str]:
-        """By scenario. Where no drawing can earn anything, counting the broken ones' zeros would be a bias."""
+        """By scenario. Where no drawing can earn anything, counting only the zeros would be a bias."""
         scorer, tasks = self.source.scores.scorer, self.source.manifest.tasks
         return {name: task.family for name, task in tasks.items() if scorer.can_score(name)}
 

@@ -1,10 +1,12 @@
 """A titled table of plain text, which a terminal, a page or Markdown can each show in its own way."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from agentloop.plaintext import markdown
 
+T = TypeVar("T")
 UNKNOWN = "-"
 
 
@@ -43,6 +45,31 @@ class Sheet:
             *map(markdown, self.notes),
         ]
         return "\n\n".join(filter(None, blocks))
+
+
+class Lines(Generic[T]):
+    """Makes the columns of a table that has one line for each record."""
+
+    def __init__(self, records: Iterable[T]) -> None:
+        self.records = tuple(records)
+
+    def key(self, heading: str, cell: Callable[[T], object]) -> Column:
+        return Column(heading, tuple(str(cell(each)) for each in self.records), numeric=False, key=True)
+
+    def always(self, heading: str, cell: Callable[[T], object], *, numeric: bool = True) -> Column:
+        return Column(heading, tuple(str(cell(each)) for each in self.records), numeric)
+
+    def telling(self, heading: str, cell: Callable[[T], object], *, numeric: bool = True) -> Column | None:
+        return telling(heading, (str(cell(each)) for each in self.records), numeric=numeric)
+
+    def sheet(
+        self, title: str, subtitle: str, *columns: Column | None, notes: Iterable[str] = ()
+    ) -> list[Sheet]:
+        """None at all if there are no records, or only keys."""
+        shown = tuple(filter(None, columns))
+        if not self.records or all(column.key for column in shown):
+            return []
+        return [Sheet(title, subtitle, shown, tuple(notes), self.records)]
 
 
 def telling(heading: str, cells: Iterable[str], *, numeric: bool = True) -> Column | None:

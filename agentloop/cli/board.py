@@ -1,7 +1,9 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+from agentloop.cli import gates
 from agentloop.cli.options import BoardFormat, BoardFormatOption, RunsArgument, ScorerOption
 from agentloop.errors import InputError
 
@@ -22,12 +24,18 @@ def board(
             metavar="NAME=W", help="Reweigh a quality (intent=0.5) or task's share of the blend (task=0.5)."
         ),
     ] = None,
+    fail_under: gates.FailUnderOption = None,
+    baseline: gates.BaselineOption = None,
+    max_drop: gates.MaxDropOption = None,
+    gate_on: gates.GateOnOption = None,
     form: BoardFormatOption = "table",
 ) -> None:
     """Print the one-shot board and the looped boards."""
     from agentloop.boards.board import board
 
-    print_boards(board(runs, rank_by=rank_by, scorer=scorer, weights=_weights(weight or [])), form)
+    weights, wanted = _weights(weight or []), gates.gates_from(fail_under, baseline, max_drop, gate_on)
+    print_boards(board(runs, rank_by=rank_by, scorer=scorer, weights=weights), form)
+    gates.enforce(runs, replace(wanted, metric=rank_by, weights=weights), scorer)
 
 
 def print_boards(boards: "Boards", form: BoardFormat) -> None:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from agentloop.cli import options
+from agentloop.cli import gates, options
 
 if TYPE_CHECKING:
     from agentloop.runner.estimate import CostEstimate
@@ -47,6 +47,10 @@ def run(
         bool, Option("--dry-run", help="Print the calls and likely cost; send nothing.")
     ] = False,
     no_preflight: options.NoPreflightOption = False,
+    fail_under: gates.FailUnderOption = None,
+    baseline: gates.BaselineOption = None,
+    max_drop: gates.MaxDropOption = None,
+    gate_on: gates.GateOnOption = None,
     form: options.BoardFormatOption = "table",
 ) -> None:
     """Have models draw, look and revise, then print both boards.
@@ -59,6 +63,7 @@ def run(
     from agentloop.runner import start
     from agentloop.runner.crew import Hooks
     from agentloop.runner.estimate import estimate
+    from agentloop.runner.gate_check import check_gates
 
     base = load_config(config)
     flags = DrawerFlags(temperature, reasoning_effort, max_tokens, base_url, labels)
@@ -77,10 +82,15 @@ def run(
         timeout=timeout,
         max_cost=max_cost,
     )
+    gated = gates.gates_from(fail_under, baseline, max_drop, gate_on)
+    check_gates(wanted, gated)
     if dry_run:
         _print_estimate(estimate(wanted), form)
         return
-    watch(lambda watcher: start.run(wanted, out=out, preflight=not no_preflight, hooks=Hooks(watcher)), form)
+    outcome = watch(
+        lambda watcher: start.run(wanted, out=out, preflight=not no_preflight, hooks=Hooks(watcher)), form
+    )
+    gates.enforce([outcome.folder], gated, outcome.scorer)
 
 
 def _print_estimate(estimate: "CostEstimate", form: options.BoardFormat) -> None:

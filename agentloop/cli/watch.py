@@ -9,7 +9,7 @@ import typer
 from rich.progress import BarColumn, SpinnerColumn, TextColumn
 from rich.progress import Progress as Bar
 
-from agentloop.boards.board import Boards, board
+from agentloop.boards.board import board
 from agentloop.boards.sheet import dollars
 from agentloop.cli.board import print_boards
 from agentloop.cli.options import BoardFormat
@@ -45,7 +45,9 @@ class _Display:
             tell(_line(progress))
 
 
-def watch(work: Callable[[Watcher], RunOutcome], form: BoardFormat, carry_on: str | None = None) -> Boards:
+def watch(
+    work: Callable[[Watcher], RunOutcome], form: BoardFormat, carry_on: str | None = None
+) -> RunOutcome:
     """Do the work and print its boards. Exits with 1 if it is incomplete, and says how to `carry_on`."""
     display = _Display()
 
@@ -64,10 +66,9 @@ def watch(work: Callable[[Watcher], RunOutcome], form: BoardFormat, carry_on: st
             display.bar.stop()
 
     tell(_line(display.latest) if display.latest else "Nothing was left to do.")
-    boards = board(outcome.folder, scorer=outcome.scorer)
-    print_boards(boards, form)
+    print_boards(board(outcome.folder, scorer=outcome.scorer), form)
     if outcome.complete:
-        return boards
+        return outcome
     for problem, episodes in list(outcome.problems.items())[:5]:
         tell(f"{counted(episodes, 'episode')}: {problem}")
     capped = any("budget: " in problem for problem in outcome.problems)

@@ -63,6 +63,11 @@ class EpisodeResult(Sealed):
         """The first shot, then the arm's own drawings."""
         return [self.first, *self.arms[arm].revisions] if self.first and arm in self.arms else []
 
+    def drawings(self) -> list[tuple[Arm | None, TurnResult]]:
+        """Each once, with its arm, which is None for the first shot."""
+        revisions = [(arm, turn) for arm, result in self.arms.items() for turn in result.revisions]
+        return [(None, self.first), *revisions] if self.first else []
+
     def final(self, arm: Arm) -> TurnResult | None:
         result = self.arms.get(arm)
         return None if result is None or result.final is None else self.turns(arm)[result.final]

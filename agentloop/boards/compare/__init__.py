@@ -1,0 +1,1 @@
+"""Paired comparisons: of arms, of models, of runs and of scorers."""

@@ -1,0 +1,154 @@
+"""What each revision did to the score and to the items."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Literal
+
+from agentloop.boards.entry import Entry, Reader, measured_of, task_of
+from agentloop.boards.stats import mean
+from agentloop.records import Record
+from agentloop.trace.events import Arm
+from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.results import EpisodeResult, Score, TurnResult
+from agentloop.trace.scorecard import Status
+
+Scale = Literal["task", "measured"]
+_NOT_SETTLED: tuple[Status, ...] = ("skipped", "error")
+
+
+class Step(Record):
+    turn: int
+    score: float | None
+    """What the row would have scored with this as its turn limit. Stopped episodes are carried forward."""
+    drawn: int
+    """Episodes that made a drawing at this turn."""
+    unrendered: int
+    """How many of those did not render, and so left the drawing before them standing."""
+    fixed: int
+    broken: int
+    """Items that began to pass at this turn, and that ceased to."""
+
+
+class Curve(Record):
+    """Every turn is on the one scale, and covers the same episodes."""
+
+    model: str
+    run: str
+    arm: Arm
+    scale: Scale
+    episodes: int
+    steps: tuple[Step, ...]
+
+
+class Stops(Record):
+    """How often the model declared its drawing done."""
+
+    model: str
+    run: str
+    arm: Arm
+    episodes: int
+    done: int
+    checkable: int
+    """How many of the `done` were in scenarios that have measured items."""
+    premature: int
+    """How many of those still failed one."""
+
+
+def curves_of(entry: Entry) -> list[Curve]:
+    """Resampling has none: its draws do not build on each other."""
+    if entry.arm is None or entry.arm == "resample":
+        return []
+    paths = {
+        result.key: result.turns(entry.arm)
+        for result, _ in entry.scored
+        if result.key.scenario in entry.families and all(turn.score for turn in result.turns(entry.arm))
+    }
+    scorer = entry.source.scores.scorer
+    measurable = {key: turns for key, turns in paths.items() if scorer.rubrics[key.scenario].measurable}
+    judged = all(each.score and each.score.judged for turns in paths.values() for each in _standing(turns))
+    scales: dict[Scale, dict[EpisodeKey, list[TurnResult]]] = {
+        "task": paths if judged else {},
+        "measured": measurable,
+    }
+    return [_curve(entry, entry.arm, scale, episodes) for scale, episodes in scales.items() if episodes]
+
+
+def stops_of(entry: Entry) -> list[Stops]:
+    if entry.arm is None or entry.arm == "resample":
+        return []
+    done = [score for result, score in entry.scored if _said_done(result, entry.arm)]
+    return [
+        Stops(
+            model=entry.model,
+            run=entry.source.name,
+            arm=entry.arm,
+            episodes=len(entry.scored),
+            done=len(done),
+            checkable=sum(score.measured is not None for score in done),
+            premature=sum(map(fails_a_measurement, done)),
+        )
+    ]
+
+
+def fails_a_measurement(score: Score) -> bool:
+    return score.measured is not None and score.measured < 1
+
+
+def _said_done(result: EpisodeResult, arm: Arm) -> bool:
+    return result.arms[arm].ending == "done"
+
+
+def _standing(turns: Sequence[TurnResult]) -> Iterator[TurnResult]:
+    """At each turn, the drawing that would be final if the loop ended there."""
+    latest = turns[0]
+    for turn in turns:
+        latest = turn if turn.rendered else latest
+        yield latest
+
+
+def _curve(entry: Entry, arm: Arm, scale: Scale, episodes: dict[EpisodeKey, list[TurnResult]]) -> Curve:
+    read: Reader = task_of if scale == "task" else measured_of
+    standing = {key: list(_standing(turns)) for key, turns in episodes.items()}
+
+    def at(key: EpisodeKey, turn: int) -> TurnResult:
+        return standing[key][max(0, min(turn, len(standing[key]) - 1))]
+
+    @cache
+    def statuses(key: EpisodeKey, turn: int) -> dict[str, Status]:
+        score = episodes[key][turn].score
+        if score and (scale == "task" or not score.judged):
+            return score.items
+        card = entry.source.scores.card(key, arm, turn)  # only it has the statuses that no judge has moved
+        return {each.id: each.measured or "skipped" for each in card.items} if card else {}
+
+    def step(turn: int) -> Step:
+        made = [turns[turn] for turns in episodes.values() if turn < len(turns)]
+        moves = [
+            move
+            for key in episodes
+            if (before := at(key, turn - 1).turn) != (after := at(key, turn).turn)
+            for move in _moves(statuses(key, before), statuses(key, after))
+        ]
+        scores = ((key, read(score)) for key in episodes if (score := at(key, turn).score))
+        return Step(
+            turn=turn,
+            score=mean(entry.observations(scores)),
+            drawn=len(made),
+            unrendered=sum(not each.rendered for each in made),
+            fixed=moves.count(True),
+            broken=moves.count(False),
+        )
+
+    length = max(entry.source.manifest.settings.turns + 1, *map(len, episodes.values()))
+    steps = tuple(map(step, range(length)))
+    return Curve(
+        model=entry.model, run=entry.source.name, arm=arm, scale=scale, episodes=len(episodes), steps=steps
+    )
+
+
+def _moves(before: dict[str, Status], after: dict[str, Status]) -> Iterator[bool]:
+    """True for each item that was fixed, and False for each that was broken."""
+    for item in before.keys() & after.keys():
+        was, now = before[item], after[item]
+        if was not in _NOT_SETTLED and now not in _NOT_SETTLED and (was == "pass") != (now == "pass"):
+            yield now == "pass"

@@ -1,0 +1,143 @@
+"""Turns scores into a pass or a fail, for CI. Missing data never passes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agentloop.boards.cohorts import Cohort
+from agentloop.boards.compare.difference import difference
+from agentloop.boards.entry import Entry, Metric, reader
+from agentloop.boards.sheet import points
+from agentloop.boards.source import ScoredRun, open_runs
+from agentloop.boards.stats import ROUNDING, mean, paired
+from agentloop.errors import InputError
+from agentloop.plaintext import counted
+from agentloop.records import Record
+from agentloop.trace.events import ARMS, Arm
+from agentloop.trace.manifest import Settings
+from agentloop.trace.run import Run, RunLike
+from agentloop.trace.scorecard import Weights
+
+GatedBoard = Literal["first", "look", "blind", "resample"]
+
+
+class GateResult(Record):
+    gate: Literal["fail-under", "fail-on-regression"]
+    model: str
+    run: str
+    arm: Arm | None
+    passed: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Gates:
+    """Thresholds are scores, from 0 to 1."""
+
+    fail_under: float | None = None
+    baseline: RunLike | None = None
+    max_drop: float | None = None
+    """The drop from the baseline that is allowed. With None, any that noise cannot explain fails."""
+    on: GatedBoard | None = None
+    """Whose scores count. With None it is `look`, or the next arm that a run has."""
+    metric: Metric = "task"
+    weights: Weights = field(default_factory=Weights)
+
+    def __post_init__(self) -> None:
+        for name, value in (("--fail-under", self.fail_under), ("--max-drop", self.max_drop)):
+            if value is not None and not 0 <= value <= 1:
+                raise InputError(f"{name}: {100 * value:g} points is not between 0 and 100")
+        if self.max_drop is not None and self.baseline is None:
+            raise InputError("--max-drop needs --fail-on-regression BASELINE")
+        if self.on and self.fail_under is None and self.baseline is None:
+            raise InputError("--gate-on needs --fail-under or --fail-on-regression")
+
+    def arm_in(self, settings: Settings) -> Arm | None:
+        if self.on is None:
+            return min(settings.arms, key=ARMS.index)
+        if self.on == "first":
+            return None
+        if self.on not in settings.arms:
+            raise InputError(f"--gate-on: the run has no {self.on} arm, only {', '.join(settings.arms)}")
+        return self.on
+
+
+def gate(runs: RunLike | Iterable[RunLike], gates: Gates, *, scorer: str | None = None) -> list[GateResult]:
+    """Hold every model of these runs to the gates. A baseline that is not comparable is an `InputError`."""
+    results = []
+    for source in open_runs(runs, scorer):
+        for model in source.planned:
+            entry = Entry(source, model, gates.arm_in(source.manifest.settings))
+            if gates.fail_under is not None:
+                results.append(_result("fail-under", entry, *_reaches(entry, gates.fail_under, gates)))
+            if gates.baseline is not None:
+                earlier = baseline_for(gates.baseline, model, entry.cohort)
+                results.append(_result("fail-on-regression", entry, *_holds_up(entry, earlier, gates)))
+    return results
+
+
+def baseline_for(baseline: RunLike, model: str, cohort: Cohort) -> Entry:
+    """The baseline's row for this model, or its only row, as scored by the same scorer."""
+    run = Run.open(baseline)
+    titles = [spec.title for spec in run.manifest.settings.models]
+    if model not in titles and len(titles) > 1:
+        raise InputError(f'the baseline {run.folder} has no model "{model}"; it has {", ".join(titles)}')
+    if cohort.arm and cohort.arm not in run.manifest.settings.arms:
+        raise InputError(f"the baseline {run.folder} has no {cohort.arm} arm; `agentloop extend` adds one")
+    title = model if model in titles else titles[0]
+    scorers = reversed(run.scorers() or [run.scores()])
+    rows = [Entry(ScoredRun.open(run, store.id), title, cohort.arm) for store in scorers]
+    closest = min(rows, key=lambda row: len(cohort.differences(row.cohort)))
+    if differs := cohort.differences(closest.cohort):
+        raise InputError(
+            f"{run.folder} cannot be the baseline, because these differ: {'; '.join(differs)}; "
+            "make a new one, or rescore it if only the scorer differs"
+        )
+    return closest
+
+
+def _result(
+    name: Literal["fail-under", "fail-on-regression"], entry: Entry, passed: bool, why: str
+) -> GateResult:
+    if unscorable := len(entry.cohort.task.keys() - entry.families.keys()):
+        why += f"; leaving out {counted(unscorable, 'scenario')} that only a judge can score"
+    return GateResult(
+        gate=name, model=entry.model, run=entry.source.name, arm=entry.arm, passed=passed, reason=why
+    )
+
+
+def _gaps(entries: Sequence[Entry], gates: Gates) -> str | None:
+    for entry in entries:
+        if entry.missing:
+            share = f"{len(entry.missing):,} of {counted(len(entry.planned), 'episode')}"
+            return f"{entry.source.name} is missing {share}; `agentloop resume` finishes it"
+        if not entry.observe(reader(gates.metric, gates.weights)):
+            return f"{entry.source.name} has no {gates.metric} score; `agentloop score --judge` makes one"
+    return None
+
+
+def _reaches(entry: Entry, least: float, gates: Gates) -> tuple[bool, str]:
+    if gap := _gaps([entry], gates):
+        return False, gap
+    score = mean(entry.observe(reader(gates.metric, gates.weights))) or 0.0
+    passed = score >= least - ROUNDING
+    shown = points(score) if passed or points(score) != points(least) else f"{100 * score:.4f}"
+    return passed, f"{gates.metric} {shown} is {'at least' if passed else 'under'} {points(least)}"
+
+
+def _holds_up(entry: Entry, earlier: Entry, gates: Gates) -> tuple[bool, str]:
+    if gap := _gaps([entry, earlier], gates):
+        return False, gap
+    read = reader(gates.metric, gates.weights)
+    change = difference(paired(entry.observe(read), earlier.observe(read)))
+    drop = -(change.mean or 0.0)
+    spread = f" (95% CI {change.shown_interval})" if change.low is not None and change.deviation else ""
+    seen = f"{gates.metric} {change.shown} points{spread} against {earlier.model} in {earlier.source.name}"
+    if drop <= 0:
+        return True, seen
+    if gates.max_drop is not None:
+        passed = drop <= gates.max_drop + ROUNDING
+        return passed, f"{seen}, {'within' if passed else 'beyond'} the {points(gates.max_drop)} allowed"
+    if change.low is None:
+        return False, f"{seen}; with too few families to rule out noise, any drop fails (see --max-drop)"
+    return (False, seen) if change.finding == "worse" else (True, f"{seen}, which noise can explain")

@@ -1,0 +1,84 @@
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from agentloop.cli import gates
+from agentloop.cli.options import RunsArgument, ScorerOption
+from agentloop.errors import InputError
+
+if TYPE_CHECKING:
+    from agentloop.boards.compare.comparison import Comparison
+    from agentloop.boards.compare.drift import Drift
+
+Format = Literal["table", "json", "markdown"]
+
+
+def compare(
+    runs: RunsArgument,
+    scorer: ScorerOption = None,
+    scorers: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="A B", help="Compare two scorers of one run instead, on the same drawings."),
+    ] = None,
+    fail_under: gates.FailUnderOption = None,
+    baseline: gates.BaselineOption = None,
+    max_drop: gates.MaxDropOption = None,
+    gate_on: gates.GateOnOption = None,
+    form: Annotated[Format, Option("--format", help="How to print the results.")] = "table",
+) -> None:
+    """Say whether looking helped, by how much, and at what cost.
+
+    Arms are paired by episode, and models and runs by scenario.
+    """
+    from agentloop.boards.compare.comparison import compare
+    from agentloop.boards.compare.drift import compare_scorers
+
+    wanted = gates.gates_from(fail_under, baseline, max_drop, gate_on)
+    if scorers is None:
+        _print_comparison(compare(runs, scorer=scorer), form)
+    elif len(runs) > 1 or scorer:
+        raise InputError("--scorers compares two scorers of one run; give one RUN and no --scorer")
+    else:
+        _print_drift(compare_scorers(runs[0], *scorers), form)
+    gates.enforce(runs, wanted, scorers[1] if scorers else scorer)
+
+
+def _print_comparison(comparison: "Comparison", form: Format) -> None:
+    from agentloop.boards.compare.layout import match_sheets, model_sheets, title_of
+    from agentloop.cli.document import Heading, Note, print_document
+    from agentloop.cli.terminal import print_json
+
+    if form == "json":
+        print_json(comparison)
+        return
+    titles = [(title_of(comparison, headline), headline) for headline in comparison.headlines]
+    print_document(
+        [
+            *(
+                block
+                for title, each in titles
+                for block in (f"{title}{_marked(each.marks)}: {each.sentence}", *map(Note, each.caveats))
+            ),
+            *(block for title, each in titles for block in (Heading(title), *model_sheets(comparison, each))),
+            *([Heading("Between models and runs")] if comparison.matches else []),
+            *match_sheets(comparison),
+            *map(Note, comparison.notes),
+        ],
+        as_markdown=form == "markdown",
+    )
+
+
+def _marked(marks: tuple[str, ...]) -> str:
+    return f" ({', '.join(marks)})" if marks else ""
+
+
+def _print_drift(drift: "Drift", form: Format) -> None:
+    from agentloop.boards.compare.drift_layout import drift_sheets, summary
+    from agentloop.cli.document import Note, print_document
+    from agentloop.cli.terminal import print_json
+
+    if form == "json":
+        print_json(drift)
+    else:
+        blocks = (summary(drift), *drift_sheets(drift), *map(Note, drift.notes))
+        print_document(blocks, as_markdown=form == "markdown")

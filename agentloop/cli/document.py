@@ -1,0 +1,48 @@
+"""Prints a mix of sentences and tables, for a terminal or as Markdown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from agentloop.boards.sheet import Sheet
+from agentloop.cli.terminal import print_sheets, say
+from agentloop.plaintext import markdown, one_line
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+
+
+Block = str | Heading | Note | Sheet
+
+
+def print_document(blocks: Iterable[Block], *, as_markdown: bool) -> None:
+    if as_markdown:
+        print("\n\n".join(map(_markdown, blocks)))
+        return
+    for block in blocks:
+        match block:
+            case Sheet():
+                print_sheets([block])
+            case Heading(text):
+                say(f"== {one_line(text)} ==\n", "bold cyan")
+            case Note(text):
+                say(f"{one_line(text)}\n", "yellow")
+            case str():
+                say(f"{one_line(block)}\n", "bold")
+
+
+def _markdown(block: Block) -> str:
+    match block:
+        case Sheet():
+            return block.to_markdown()
+        case Heading(text):
+            return f"# {markdown(text)}"
+        case Note(text):
+            return f"> {markdown(text)}"
+    return markdown(block)

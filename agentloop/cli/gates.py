@@ -1,0 +1,52 @@
+"""The flags that make `run`, `board` and `compare` a CI gate."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Exit, Option
+
+if TYPE_CHECKING:
+    from agentloop.boards.gates import GatedBoard, Gates
+
+FailUnderOption = Annotated[
+    float | None, Option(metavar="SCORE", help="Exit with 1 if a model scores less. 0.8 and 80 are the same.")
+]
+BaselineOption = Annotated[
+    Path | None,
+    Option("--fail-on-regression", metavar="BASELINE", help="Exit with 1 if a model did better in that run."),
+]
+MaxDropOption = Annotated[
+    float | None,
+    Option(metavar="POINTS", help="The regression to allow, out of 100. Default: what noise can explain."),
+]
+GateOnOption = Annotated[
+    Literal["first", "look", "blind", "resample"] | None,
+    Option(metavar="BOARD", help="Gate on first, look, blind or resample. Default: look."),
+]
+
+
+def gates_from(
+    fail_under: float | None, baseline: Path | None, max_drop: float | None, on: "GatedBoard | None"
+) -> "Gates":
+    from agentloop.boards.gates import Gates
+
+    # Tables show points and JSON shows fractions, and people copy from both. At 1, the stricter reading wins.
+    least = fail_under / 100 if fail_under is not None and fail_under > 1 else fail_under
+    return Gates(least, baseline, None if max_drop is None else max_drop / 100, on)
+
+
+def enforce(runs: Sequence[Path], gates: "Gates", scorer: str | None) -> None:
+    """Says on stderr how each model fared, and exits with 1 if any failed."""
+    from agentloop.boards.gates import gate
+    from agentloop.cli.terminal import tell
+
+    if gates.fail_under is None and gates.baseline is None:
+        return
+    results = gate(runs, gates, scorer=scorer)
+    for each in results:
+        who = f"{each.model} in {each.run}" if len(runs) > 1 else each.model
+        outcome = "passed" if each.passed else "FAILED"
+        tell(f"--{each.gate} {outcome} for {who}, {each.arm or 'first shot'}: {each.reason}.")
+    if not all(each.passed for each in results):
+        raise Exit(1)

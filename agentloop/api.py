@@ -8,6 +8,7 @@ from agentloop.errors import AgentloopError, InputError
 from agentloop.models.protocol import Model, Reply, Request
 from agentloop.models.scripted import ScriptedModel
 from agentloop.models.spec import ModelSpec, Price
+from agentloop.report.site import Report, report
 from agentloop.runner.adopt import import_drawings
 from agentloop.runner.audit.auditor import audit
 from agentloop.runner.audit.findings import Audit
@@ -46,6 +47,7 @@ __all__ = [
     "Price",
     "Progress",
     "Reply",
+    "Report",
     "Request",
     "Run",
     "RunConfig",
@@ -67,6 +69,7 @@ __all__ = [
     "list_scenarios",
     "new_scenario",
     "render",
+    "report",
     "resume",
     "run",
     "scenario_schema",

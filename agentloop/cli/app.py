@@ -13,6 +13,7 @@ from agentloop.cli.check import check
 from agentloop.cli.compare import compare
 from agentloop.cli.extend import extend
 from agentloop.cli.render import render
+from agentloop.cli.report import report
 from agentloop.cli.resume import resume
 from agentloop.cli.run import run
 from agentloop.cli.scenarios import scenarios
@@ -33,6 +34,7 @@ app.command()(resume)
 app.command()(extend)
 app.command()(board)
 app.command()(compare)
+app.command()(report)
 app.command()(score)
 app.command()(check)
 app.command("import")(import_drawings)

@@ -1,0 +1,1 @@
+"""The static site and the exports. This package only reads runs."""

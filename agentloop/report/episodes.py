@@ -1,0 +1,140 @@
+"""An episode as its page and the exports show it: drawings, critiques and verdicts together."""
+
+from dataclasses import dataclass
+
+from agentloop.boards.compare.contrasts import FIRST
+from agentloop.boards.sheet import points
+from agentloop.boards.source import ScoredRun
+from agentloop.plaintext import file_name
+from agentloop.report.media import Media
+from agentloop.scenario.schema import Scenario
+from agentloop.trace.episode import EpisodeLog
+from agentloop.trace.events import Arm, CritiqueEvent, DrawingEvent, Ending, ReplyEvent
+from agentloop.trace.files import inside
+from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.results import EpisodeResult, TurnResult
+from agentloop.trace.scorecard import Scorecard, Verdict
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    """All that a gallery keeps of a drawing."""
+
+    href: str
+    picture: str | None
+    """The animation, if there is one."""
+    still: str | None
+    score: str
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Drawing:
+    event: DrawingEvent
+    anchor: str
+    thumbnail: Thumbnail
+    source: str | None
+    card: Scorecard | None
+    verdicts: dict[str, Verdict]
+    evidence: dict[str, str]
+    """Pictures, by item."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """One arm of an episode."""
+
+    arm: Arm
+    drawings: list[Drawing]
+    """The first shot, then the arm's own."""
+    critiques: dict[int, CritiqueEvent]
+    ending: Ending | None
+    final: int | None
+    pick: str | None
+    """What the model said when it chose among resampled drawings."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    source: ScoredRun
+    key: EpisodeKey
+    page: str
+    scenario: Scenario
+    drawings: list[Drawing]
+    courses: list[Course]
+    problems: tuple[str, ...]
+
+
+def episode_page(source: ScoredRun, key: EpisodeKey) -> str:
+    return f"episodes/{file_name(source.name)}/{key.folder}.html"
+
+
+def load_episode(source: ScoredRun, key: EpisodeKey, media: Media) -> Episode:
+    """Only what the episode's result covers is shown, so a run that is still going agrees with its boards."""
+    log, result = source.run.episode(key), source.results.get(key)
+    drawings = [
+        _drawing(source, key, log, event, turn, media)
+        for arm, turn in (result.drawings() if result else [])
+        if (event := log.drawing(arm, turn.turn))
+    ]
+    return Episode(
+        source=source,
+        key=key,
+        page=episode_page(source, key),
+        scenario=source.scores.scorer.rubrics[key.scenario],
+        drawings=drawings,
+        courses=[_course(log, result, arm, drawings) for arm in source.manifest.settings.arms],
+        problems=result.problems if result else ("not started",),
+    )
+
+
+def _course(log: EpisodeLog, result: EpisodeResult | None, arm: Arm, drawings: list[Drawing]) -> Course:
+    outcome = result.arms.get(arm) if result else None
+    return Course(
+        arm=arm,
+        drawings=[each for each in drawings if each.event.arm in (None, arm)],
+        critiques={each.turn: each for each in log.of(CritiqueEvent, arm)},
+        ending=outcome.ending if outcome else None,
+        final=outcome.final if outcome else None,
+        pick=next((each.reply.text for each in log.of(ReplyEvent, arm) if each.step == "pick"), None),
+    )
+
+
+def _drawing(
+    source: ScoredRun, key: EpisodeKey, log: EpisodeLog, event: DrawingEvent, turn: TurnResult, media: Media
+) -> Drawing:
+    run, card = source.run.folder.resolve(), source.scores.card(key, event.arm, event.turn)
+    anchor = f"{event.arm}-{event.turn}" if event.arm else FIRST
+    still, frames = (
+        media.picture(run, log.file(each)) if each else None for each in (event.png, event.frames)
+    )
+    verdicts = {each.id: each for each in card.items} if card else {}
+    folder = source.scores.evidence_folder(key)
+    return Drawing(
+        event=event,
+        anchor=anchor,
+        thumbnail=Thumbnail(
+            href=f"{episode_page(source, key)}#{anchor}",
+            picture=frames or still,
+            still=still,
+            score=_score(turn),
+            problem=event.error.message if event.error else None if still else "its picture is lost",
+        ),
+        source=media.source(run, log.file(event.svg)) if event.svg else None,
+        card=card,
+        verdicts=verdicts,
+        evidence={
+            name: picture
+            for name, each in verdicts.items()
+            if each.evidence and (picture := media.picture(run, inside(folder, each.evidence.path)))
+        },
+    )
+
+
+def _score(turn: TurnResult) -> str:
+    """A score without the judge's items is on another scale, and always says so."""
+    if turn.score is None:
+        return "unscored"
+    if turn.score.judged:
+        return points(turn.score.task)
+    return "not judged" if turn.score.measured is None else f"measured {points(turn.score.measured)}"

@@ -1,0 +1,166 @@
+"""Decides what hangs in the gallery of a board's row, of a contrast, and of rows that meet head to head."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from agentloop.boards.compare.contrasts import FIRST, Contrast
+from agentloop.boards.compare.turns import fails_a_measurement
+from agentloop.boards.entry import Entry, Pair, in_dimension, measured_of, reader
+from agentloop.boards.sheet import points
+from agentloop.plaintext import file_name
+from agentloop.report.episodes import Thumbnail, episode_page
+from agentloop.report.gallery import Frame, Gallery, Strip
+from agentloop.scenario.schema import Kind
+from agentloop.trace.events import Arm
+from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.results import Score
+from agentloop.trace.scorecard import Weights
+
+MISSING = "Missing"
+UNRENDERED = "No drawing rendered"
+FELL_BACK = "The last revision was broken"
+PREMATURE = 'Said "done" with a measured item failing'
+UNCLEAR = "The judge could not tell"
+IMPROVED, WORSENED, UNCHANGED = "Improved", "Made worse", "Unchanged"
+REPAIRS = "The first shot did not render"
+KINDS = {kind: f"{kind.capitalize()} tasks" for kind in get_args(Kind)}
+
+Place = tuple[str, EpisodeKey, Arm | None, int]
+"""Run, episode, arm and turn."""
+
+
+@dataclass(frozen=True)
+class Curator:
+    thumbnails: Mapping[Place, Thumbnail]
+
+    def row(self, entry: Entry) -> Gallery:
+        arm = entry.arm
+        headings = (*KINDS.values(), UNRENDERED, FELL_BACK, PREMATURE, UNCLEAR, MISSING)
+        sections: dict[str, list[Strip]] = {heading: [] for heading in headings}
+        for result, score in sorted(entry.scored, key=lambda each: _order(each[0].key)):
+            turns, final = result.turns(arm) if arm else [], result.final(arm) if arm else result.first
+            frames = [
+                frame
+                for turn in range(max(1, len(turns)))
+                for frame in self._frame(entry, result.key, arm, turn, final=turns[turn:][:1] == [final])
+            ]
+            strip = _strip(entry, result.key, frames, _facts(score))
+            ending = result.arms[arm].ending if arm else None
+            belongs = {
+                KINDS[entry.source.manifest.tasks[result.key.scenario].kind]: True,
+                UNRENDERED: final is not None and not final.rendered,
+                FELL_BACK: arm in ("look", "blind") and final != turns[-1],
+                PREMATURE: ending == "done" and fails_a_measurement(score),
+                UNCLEAR: score.unclear > 0,
+            }
+            for heading in filter(belongs.get, belongs):
+                sections[heading].append(strip)
+        sections[MISSING] = [_missing(entry, key) for key in entry.missing]
+        about = (
+            "Each episode's turns, with the final drawing marked." if arm else "Each episode's first shot."
+        )
+        return Gallery(
+            _folder(entry, arm or FIRST), f"{entry.model}: {arm or 'first shots'}", about, sections
+        )
+
+    def contrast(self, entry: Entry, contrast: Contrast) -> Gallery:
+        sections: dict[str, list[Strip]] = {name: [] for name in (IMPROVED, WORSENED, UNCHANGED, REPAIRS)}
+        pairs = sorted(entry.pairs(contrast.over), key=lambda pair: _order(pair.result.key))
+        for pair in sorted(pairs, key=lambda pair: -abs(pair.gain() or 0)):
+            key, gain = pair.result.key, pair.gain() or 0.0
+            frames = [frame for arm in (contrast.over, entry.arm) for frame in self._final(entry, key, arm)]
+            strip = _strip(entry, key, frames, _changes(pair), gain)
+            sections[IMPROVED if gain > 0 else WORSENED if gain < 0 else UNCHANGED].append(strip)
+            if pair.result.first and not pair.result.first.rendered:
+                sections[REPAIRS].append(strip)
+        present = {pair.result.key for pair in pairs}
+        absent = (key for key in entry.planned if key not in present and key.scenario in entry.families)
+        sections[MISSING] = [_missing(entry, key) for key in absent]
+        about = "The two drawings of each pair, largest change first."
+        return Gallery(
+            _folder(entry, contrast.contrast), f"{entry.model}: {contrast.contrast}", about, sections
+        )
+
+    def head_to_head(self, group: str, entries: Mapping[str, Entry]) -> Gallery:
+        """`entries` are by title."""
+        strips: dict[tuple[str, int], Strip] = {}
+        for title, entry in entries.items():
+            for key in entry.planned:
+                strip = strips.setdefault(_order(key), _strip(entry, key, [], []))
+                strip.frames.extend(
+                    Frame(title, each.thumbnail) for each in self._final(entry, key, entry.arm)
+                )
+        title = f"Head to head, {next(iter(entries.values())).arm or 'first shots'}"
+        ordered = [strips[order] for order in sorted(strips)]
+        return Gallery(
+            f"head-to-head/{group}", title, "What each drew for the same prompt.", {"Scenarios": ordered}
+        )
+
+    def _final(self, entry: Entry, key: EpisodeKey, arm: Arm | None) -> list[Frame]:
+        result = entry.source.results.get(key)
+        turn = result and (result.final(arm) if arm else result.first)
+        frames = self._frame(entry, key, arm, turn.turn) if turn else []
+        return [Frame(arm or "first shot", frame.thumbnail) for frame in frames]
+
+    def _frame(
+        self, entry: Entry, key: EpisodeKey, arm: Arm | None, turn: int, *, final: bool = False
+    ) -> list[Frame]:
+        """None if the episode's log has lost the drawing."""
+        thumbnail = self.thumbnails.get((entry.source.name, key, arm if turn else None, turn))
+        caption = f"{'draw' if arm == 'resample' else 'turn'} {turn}" if turn else "first shot"
+        return [Frame(caption, thumbnail, final)] if thumbnail else []
+
+
+def model_folder(run: str, model: str) -> str:
+    return f"models/{file_name(run)}/{file_name(model)}"
+
+
+def _folder(entry: Entry, name: str) -> str:
+    return f"{model_folder(entry.source.name, entry.model)}/{name}"
+
+
+def _order(key: EpisodeKey) -> tuple[str, int]:
+    return key.scenario, key.repeat
+
+
+def _strip(
+    entry: Entry, key: EpisodeKey, frames: list[Frame], facts: Sequence[str], change: float | None = None
+) -> Strip:
+    title = f"{key.scenario} #{key.repeat}" if entry.source.manifest.settings.repeats > 1 else key.scenario
+    href = episode_page(entry.source, key) + (f"#{entry.arm}" if entry.arm else "")
+    return Strip(key.scenario, title, href, frames, list(filter(None, facts)), change)
+
+
+def _missing(entry: Entry, key: EpisodeKey) -> Strip:
+    result = entry.source.results.get(key)
+    return _strip(entry, key, [], result.problems if result else ["not started"])
+
+
+def _facts(score: Score) -> list[str]:
+    others = {"measured": score.measured} | {
+        name: reader(name, Weights())(score) for name in ("preference", "blend")
+    }
+    scores = [
+        f"{name} {points(value)}" for name, value in (score.dimensions | others).items() if value is not None
+    ]
+    failing = [item for item, status in score.items.items() if status not in ("pass", "skipped")]
+    return [" · ".join(scores), _listed("Not passed", failing)]
+
+
+def _changes(pair: Pair) -> list[str]:
+    gains = {name: pair.gain(in_dimension(name)) for name in pair.after.dimensions} | {
+        "measured": pair.gain(measured_of)
+    }
+    before, after = (
+        {item for item, status in s.items.items() if status == "pass"} for s in (pair.before, pair.after)
+    )
+    return [
+        " · ".join(f"{name} {points(gain, signed=True)}" for name, gain in gains.items() if gain),
+        _listed("Fixed", sorted(after - before)),
+        _listed("Broken", sorted(before - after)),
+    ]
+
+
+def _listed(label: str, items: Sequence[str]) -> str:
+    return f"{label}: {', '.join(items)}" if items else ""

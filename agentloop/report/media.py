@@ -1,0 +1,45 @@
+"""Copies pictures and sources from runs into the site, each once, and never as anything that can run."""
+
+import re
+from pathlib import Path
+
+from agentloop.records import sha256
+from agentloop.report.folder import Draft
+
+_SIGNATURES = {"png": re.compile(rb"\x89PNG\r\n\x1a\n"), "webp": re.compile(rb"RIFF....WEBP", re.DOTALL)}
+
+
+class Media:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._copied: set[str] = set()
+        self.lost: list[Path] = []
+        """Files that a run names, but that are gone or are not what it says."""
+
+    def picture(self, run: Path, path: Path) -> str | None:
+        data = self._read(run, path)
+        suffix = next((suffix for suffix, start in _SIGNATURES.items() if start.match(data)), None)
+        return self._copy(path, data, suffix)
+
+    def source(self, run: Path, path: Path) -> str | None:
+        """As .txt, because a browser would open an .svg as a live document, scripts and all.
+
+        The byte order mark gives the encoding, and stops a browser from guessing at the type.
+        """
+        data = self._read(run, path)
+        return self._copy(path, b"\xef\xbb\xbf" + data.removeprefix(b"\xef\xbb\xbf"), "txt" if data else None)
+
+    def _read(self, run: Path, path: Path) -> bytes:
+        # A link in someone else's run must not carry a file of ours into a report that we then share.
+        return path.read_bytes() if path.is_file() and path.resolve().is_relative_to(run) else b""
+
+    def _copy(self, path: Path, data: bytes, suffix: str | None) -> str | None:
+        if suffix is None:
+            self.lost.append(path)
+            return None
+        digest = sha256(data)
+        name = f"media/{digest[:2]}/{digest[2:20]}.{suffix}"
+        if name not in self._copied:
+            self._draft.write(name, data)
+            self._copied.add(name)
+        return name

@@ -215,6 +215,8 @@ class Round(Measure):
     type: Literal["round"]
     parts: Parts
     at_least: Share = 0.9
+    each_shape: bool = False
+    """Measure each of a part's separate shapes, as for a row of dots."""
 
     @property
     def tolerance(self) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from agentloop.scenario.checks import Ask, Question, Read, Recognise
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.answers import Naming, YesNo
+from agentloop.scoring.claims import confirmed, expected_claims
 from agentloop.scoring.judge import Answers, Judge, JudgeError
 from agentloop.scoring.measure import Measurements
 from agentloop.scoring.picture import Picture
@@ -32,6 +33,7 @@ async def hear(judge: Judge, scenario: Scenario, picture: Picture, measurements:
         _question(scenario, Ask, judge.ask, picture),
         _question(scenario, Recognise, judge.recognise, measurements.wordless or picture),
         _question(scenario, Read, judge.read, picture),
+        _confirm(judge, measurements),
         _rate(judge, scenario, picture),
     )
     return Findings(
@@ -45,7 +47,7 @@ async def hear(judge: Judge, scenario: Scenario, picture: Picture, measurements:
 def questions_per_call(scenario: Scenario) -> list[int]:
     """The size of each call that a hearing makes, for estimates."""
     sizes = [sum(isinstance(item.check, kind) for item in scenario.items) for kind in (Ask, Recognise, Read)]
-    return [size for size in (*sizes, len(QUALITIES)) if size]
+    return [size for size in (*sizes, expected_claims(scenario), len(QUALITIES)) if size]
 
 
 async def _question(scenario: Scenario, kind: type[Question], put: _Put, picture: Picture) -> Findings:
@@ -60,6 +62,21 @@ async def _question(scenario: Scenario, kind: type[Question], put: _Put, picture
     each: Sequence[YesNo | Naming] = answers.each
     verdicts = {item.id: judged(item, answer) for item, answer in zip(items, each, strict=True)}
     return Findings(verdicts, calls=[answers.call])
+
+
+async def _confirm(judge: Judge, measurements: Measurements) -> Findings:
+    lineup, measured = measurements.lineup, measurements.verdicts
+    if lineup is None:
+        return Findings()
+    try:
+        answers = await judge.confirm(lineup.sheet, lineup.questions)
+    except JudgeError as error:
+        unscored = {"status": "error", "reason": str(error)}
+        items = (item for claim in lineup.claims for item in claim.items)
+        return Findings(
+            {item: measured[item].model_copy(update=unscored) for item in items}, error=str(error)
+        )
+    return Findings(confirmed(lineup, answers.each, measured), calls=[answers.call])
 
 
 async def _rate(judge: Judge, scenario: Scenario, picture: Picture) -> Findings:

@@ -67,6 +67,10 @@ class Judge:
     async def read(self, picture: Picture, questions: Sequence[str]) -> Answers[Naming]:
         return await self._put("read", Naming, picture, _numbered(questions))
 
+    async def confirm(self, sheet: Picture, questions: Sequence[str]) -> Answers[YesNo]:
+        """`sheet` has a numbered panel for each question, with one part highlighted."""
+        return await self._put("confirm", YesNo, sheet, _numbered(questions))
+
     async def rate(self, picture: Picture, brief: str) -> Answers[Rated]:
         """One rating for each of `QUALITIES`."""
         questions: dict[str, str] = {quality: QUALITY_QUESTIONS[quality] for quality in QUALITIES}

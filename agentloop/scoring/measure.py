@@ -10,6 +10,7 @@ from agentloop.render.rendering import Notice, RenderOptions
 from agentloop.render.still import without_text
 from agentloop.scenario.checks import Recognise, Rule
 from agentloop.scenario.schema import Scenario
+from agentloop.scoring.claims import Lineup
 from agentloop.scoring.picture import Picture
 from agentloop.scoring.rules import breach
 from agentloop.scoring.verdicts import verdict
@@ -25,6 +26,8 @@ class Measurements:
     warnings: tuple[Notice, ...] = ()
     wordless: Picture | None = None
     """The drawing without its text, if it has any and a judge is to recognise it."""
+    lineup: Lineup | None = None
+    """The parts whose ids a judge is to confirm."""
 
 
 def measure(source: str, scenario: Scenario, options: RenderOptions, judged: bool) -> Measurements:
@@ -37,7 +40,13 @@ def measure(source: str, scenario: Scenario, options: RenderOptions, judged: boo
                 item, "fail" if reason else "pass", reason or "the source keeps this rule"
             )
     recognises = judged and any(isinstance(item.check, Recognise) for item in scenario.items)
-    return Measurements(verdicts, wordless=_wordless(drawing.root, options) if recognises else None)
+    wordless = _wordless(drawing.root, options) if recognises else None
+    if not scenario.measurable:
+        return Measurements(verdicts, wordless=wordless)
+    from agentloop.scoring.geometry.survey import survey  # only workers pay for loading scipy
+
+    found = survey(drawing.root, scenario, judged)
+    return Measurements(verdicts | found.verdicts, found.evidence, found.warnings, wordless, found.lineup)
 
 
 def _wordless(root: etree._Element, options: RenderOptions) -> Picture | None:

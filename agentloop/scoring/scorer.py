@@ -8,6 +8,7 @@ from agentloop.render.rendering import Rendering, RenderOptions
 from agentloop.render.workers import WorkerLost, Workers
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring import rules
+from agentloop.scoring.geometry.version import VERSION as GEOMETRY_VERSION
 from agentloop.scoring.hearing import Findings, hear
 from agentloop.scoring.judge import Judge, prompts_fingerprint
 from agentloop.scoring.measure import Measurements, measure
@@ -26,7 +27,7 @@ class Scored:
 
 
 def describe_scorer(scenarios: Sequence[Scenario], judge: ModelSpec | None) -> Scorer:
-    versions = {"rules": rules.VERSION}
+    versions = {"rules": rules.VERSION, "geometry": GEOMETRY_VERSION}
     if judge:
         versions["judge prompts"] = prompts_fingerprint()
     return Scorer(

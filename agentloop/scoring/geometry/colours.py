@@ -1,0 +1,64 @@
+"""Finds a part by the name of its colour, in the finished picture."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from agentloop.scenario.parts import Colour, PartSpec
+from agentloop.scoring.geometry import ink
+from agentloop.scoring.geometry.masks import Mask, Pixels, flat_regions, grow, shrink
+from agentloop.scoring.geometry.scene import Part
+
+_OVERHANG = 2
+
+
+def by_colour(specs: dict[str, PartSpec], picture: Pixels) -> list[Part]:
+    """`picture` is RGBA. The background is no part, even if it has the colour."""
+    red, green, blue = (picture[..., channel].astype(np.uint16) >> 3 for channel in range(3))
+    cells, drawn = red << 10 | green << 5 | blue, ~_background(picture)
+    parts = []
+    for name, spec in specs.items():
+        assert spec.colour
+        mask = _cells_called(spec.colour)[cells] & drawn
+        # The blend along an edge has a colour of its own, and is never three pixels wide.
+        mask &= grow(grow(shrink(mask)))
+        # What reaches the canvas's edge is taken to run over it.
+        mask = np.pad(mask, _OVERHANG, mode="edge")
+        parts.append(ink.assemble(name, spec, mask, mask, -_OVERHANG, -_OVERHANG))
+    return parts
+
+
+def _background(picture: Pixels) -> Mask:
+    """Flat areas that hold two of the canvas's corners."""
+    regions, count = flat_regions(picture)
+    is_background = np.bincount(regions[[0, 0, -1, -1], [0, -1, 0, -1]], minlength=count + 1) >= 2
+    is_background[0] = False
+    background: Mask = is_background[regions]
+    return background
+
+
+@cache
+def _cells_called(colour: Colour) -> NDArray[np.bool_]:
+    """For each cell of a 32 x 32 x 32 colour cube, whether people would give it this name."""
+    cube = (np.indices((32, 32, 32)).reshape(3, 1, -1).transpose(1, 2, 0) * 255 // 31).astype(np.uint8)
+    hue, saturation, value = np.asarray(Image.fromarray(cube).convert("HSV"))[0].T / 255
+    hue = hue * 360
+    reddish, warm = (hue < 15) | (hue >= 345), (hue >= 15) & (hue < 46)
+    first_that_holds: list[tuple[Colour, Mask]] = [
+        ("black", (value < 0.16) | ((value < 0.3) & (saturation < 0.45))),
+        ("white", (value > 0.9) & (saturation < np.where((hue >= 15) & (hue < 70), 0.25, 0.1))),
+        ("grey", saturation < np.where(value < 0.8, 0.24, 0.1)),
+        ("brown", (reddish & (value < 0.67) & (saturation < 0.78)) | (warm & (value < 0.72))),
+        ("pink", (reddish & (saturation < 0.5)) | ((hue >= 315) & (hue < 345) & (value >= 0.6))),
+        ("red", reddish),
+        ("orange", warm),
+        ("yellow", (hue < 70) & (value >= 0.6)),
+        ("green", hue < 172),
+        ("blue", hue < 255),
+        ("purple", hue <= 360),
+    ]
+    names, tests = zip(*first_that_holds, strict=True)
+    called: NDArray[np.bool_] = np.argmax(tests, axis=0) == names.index(colour)
+    return called

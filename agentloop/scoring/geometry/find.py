@@ -1,0 +1,64 @@
+"""From a still drawing to the scene of its parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agentloop.render.tree import Element, name_of
+from agentloop.scenario.parts import matches
+from agentloop.scenario.schema import Scenario
+from agentloop.scoring.geometry.colours import by_colour
+from agentloop.scoring.geometry.labels import Labelled, find_labels
+from agentloop.scoring.geometry.layers import Layers
+from agentloop.scoring.geometry.masks import Pixels
+from agentloop.scoring.geometry.scene import Part, Ruler, Scene
+from agentloop.scoring.geometry.seeing import Layer, Setting, see
+
+_SHRINK = 2
+"""Parts are measured at full size. What lies around them is needed only roughly, and costs the most."""
+
+
+@dataclass(frozen=True)
+class Found:
+    scene: Scene
+    picture: Pixels
+    """The whole drawing as RGBA, perhaps smaller than the scene."""
+    drawing: Labelled
+
+
+def find_parts(root: Element, scenario: Scenario, only: Sequence[str] | None = None) -> Found:
+    """Takes a cleaned tree, and changes it. With `only`, other parts are treated as unnamed shapes."""
+    drawing = find_labels(root, [name for name in scenario.part_names if not scenario.part(name).colour])
+    layers = Layers(drawing)
+    wanted = scenario.part_names if only is None else only
+    coloured = {name: scenario.part(name) for name in wanted if scenario.part(name).colour}
+    names = [name for name in drawing.parts if any(matches(pattern, name) for pattern in wanted)]
+    shrink = 1 if coloured else _SHRINK
+    picture = layers.picture(drawing.shapes, shrink)
+    parts = by_colour(coloured, picture) if coloured else []
+    if names:
+        parts += _by_id(names, scenario, drawing, layers, picture, shrink)
+    ruler = Ruler(layers.width, layers.height, scenario.span)
+    return Found(Scene(ruler, {part.name: part for part in parts}), picture, drawing)
+
+
+def _by_id(
+    names: list[str], scenario: Scenario, drawing: Labelled, layers: Layers, picture: Pixels, shrink: int
+) -> list[Part]:
+    order = {shape: index for index, shape in enumerate(drawing.shapes)}
+    painted, empty = [], []
+    for name in names:
+        shapes, spec = drawing.parts[name], scenario.part(name)
+        if (cutout := layers.cutout(shapes)) is None:
+            empty.append(Part(name, None, spec, in_view=0))
+            continue
+        if all(name_of(shape) == "text" for shape in shapes):
+            spec = spec.model_copy(update={"scattered": True})
+        painted.append(Layer(name, spec, *cutout, order=(order[shapes[0]], order[shapes[-1]])))
+    if not painted:
+        return empty
+    claimed = {shape for name in names for shape in drawing.parts[name]}
+    unnamed = [shape for shape in drawing.shapes if shape not in claimed]
+    first = min(layer.order[0] for layer in painted)
+    later = [shape for shape in unnamed if order[shape] > first]
+    foreground = layers.picture(later, shrink, transparent=True)[..., 3] >= 128 if later else None
+    return [*see(painted, Setting(picture, layers.picture(unnamed, shrink), foreground, shrink)), *empty]

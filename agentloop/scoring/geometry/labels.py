@@ -1,0 +1,71 @@
+"""Which shapes a drawing claims for each part. An id is only a claim; `seeing` decides what it is worth."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lxml import etree
+
+from agentloop.render.lower import lower
+from agentloop.render.tree import Element, name_of
+from agentloop.render.uses import inline_uses
+from agentloop.scenario.parts import matches
+
+GROUPS = {"svg", "g", "a", "switch"}
+_SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "image"}
+_TEMPLATE = "data-agentloop-template"
+"""Carries an id from `<defs>` to its copies, which lose their ids."""
+_MOST_PARTS = 200
+
+
+@dataclass(frozen=True)
+class Labelled:
+    root: Element
+    """Lowered, with every `<use>` inlined."""
+    shapes: list[Element]
+    """Everything that paints, in the order that it is painted."""
+    parts: dict[str, list[Element]]
+    """Each id that is there, with its own shapes: none of a part nested in it. The list may be empty."""
+    repeated: tuple[str, ...]
+
+
+def find_labels(root: Element, patterns: Sequence[str]) -> Labelled:
+    """Takes a cleaned tree, and lowers it in place, so that CSS is settled before the tree is taken apart."""
+    etree.strip_attributes(root, _TEMPLATE)
+    uses: Counter[str] = Counter()
+    for element in root.iter("*"):
+        name = element.get("id", "").strip()
+        if any(matches(pattern, name) for pattern in patterns) and (name in uses or len(uses) < _MOST_PARTS):
+            uses[name] += name_of(element) in GROUPS | _SHAPES | {"use", "symbol"}  # not a gradient's id
+            if any(name_of(each) in ("defs", "symbol") for each in (element, *element.iterancestors())):
+                element.set(_TEMPLATE, name)
+    lower(root)
+    inline_uses(root)
+    parts: dict[str, list[Element]] = {name: [] for name, count in uses.items() if count}
+    claims = list(_claims(root, (), set(parts)))
+    occupied = {chain[-1][0] for _, chain in claims if chain}
+    for shape, chain in claims:
+        if chain:
+            name, from_template = chain[-1]
+            # <use id="foot-far" href="#foot-near"> is the far foot, whatever its template is called.
+            if from_template and len(chain) > 1 and chain[-2][0] not in occupied:
+                name = chain[-2][0]
+            parts[name].append(shape)
+    repeated = tuple(name for name, count in uses.items() if count > 1)
+    return Labelled(root, [shape for shape, _ in claims], parts, repeated)
+
+
+_Chain = tuple[tuple[str, bool], ...]
+
+
+def _claims(element: Element, chain: _Chain, names: set[str]) -> Iterator[tuple[Element, _Chain]]:
+    """Each shape, with the parts that it lies in from the outside in, and whether each is a template's."""
+    if (name := element.get("id", "").strip()) in names:
+        chain = (*chain, (name, False))
+    elif (name := element.get(_TEMPLATE, "")) in names:
+        chain = (*chain, (name, True))
+    if name_of(element) in _SHAPES:
+        yield element, chain
+    elif name_of(element) in GROUPS:
+        for child in element.iterchildren("*"):
+            yield from _claims(child, chain, names)

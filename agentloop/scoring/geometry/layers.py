@@ -1,0 +1,98 @@
+"""Renders chosen shapes of a drawing by themselves, under their own transforms, clips, masks and opacity."""
+
+import copy
+import io
+from collections.abc import Collection
+
+import numpy as np
+from lxml import etree
+from PIL import Image
+
+from agentloop.render.still import canvas_of, draw
+from agentloop.render.tree import LOCAL_URL, Element, by_id, href_of, name_of, tag
+from agentloop.scoring.geometry.labels import Labelled
+from agentloop.scoring.geometry.masks import Pixels
+from agentloop.scoring.geometry.scene import SIZE
+
+Box = tuple[int, int, int, int]
+"""Left, top, width and height, in pixels."""
+
+_BEYOND = 24
+"""How far past the canvas's edge a part is followed."""
+_COARSE = 8
+
+
+class Layers:
+    def __init__(self, drawing: Labelled) -> None:
+        self._root = drawing.root
+        self._ids = by_id(drawing.root)
+        self._canvas = canvas_of(drawing.root)
+        self.width, self.height = self._canvas.pixels(SIZE)
+
+    def picture(self, shapes: Collection[Element], shrink: int = 1, transparent: bool = False) -> Pixels:
+        """The whole canvas, with `shrink` times fewer pixels on a side."""
+        box = (0, 0, -(-self.width // shrink) * shrink, -(-self.height // shrink) * shrink)
+        return self._draw(self._only(shapes), box, shrink, None if transparent else "white")
+
+    def cutout(self, shapes: Collection[Element]) -> tuple[Pixels, int, int] | None:
+        """The shapes on a transparent ground, and the left and top of that picture. None if they paint nothing."""
+        tree = self._only(shapes)
+        etree.strip_attributes(tree, "filter")  # a shadow or a glow is not the part
+        box = self._bounds(tree) if shapes else None
+        return (self._draw(tree, box, 1, None), box[0], box[1]) if box else None
+
+    def _bounds(self, tree: Element) -> Box | None:
+        """From a coarse look, since pixels are what rendering costs."""
+        probe = copy.deepcopy(tree)
+        etree.strip_attributes(probe, "opacity", "stroke", "stroke-opacity", "stroke-dasharray", "mask")
+        probe.set("stroke", "black")  # a thin fill can fall between coarse samples; a stroke cannot
+        width, height = (-(-side // _COARSE) * _COARSE + 2 * _BEYOND for side in (self.width, self.height))
+        ink = self._draw(probe, (-_BEYOND, -_BEYOND, width, height), _COARSE, None)[..., 3]
+        if (found := Image.fromarray(ink).getbbox()) is None:
+            return None
+        left, top, right, bottom = (edge * _COARSE - _BEYOND for edge in found)
+        return left - 4, top - 4, right - left + 8, bottom - top + 8
+
+    def _only(self, shapes: Collection[Element]) -> Element:
+        """A tree of these shapes, the groups that they lie in, and what any of those refer to."""
+        copies = {self._root: etree.Element(tag("svg"), dict(self._root.items()))}
+
+        def place(group: Element) -> Element:
+            if group not in copies:
+                parent = group.getparent()
+                assert parent is not None
+                copies[group] = etree.SubElement(place(parent), group.tag, dict(group.items()))
+            return copies[group]
+
+        for shape in shapes:
+            if (parent := shape.getparent()) is not None:
+                place(parent).append(copy.deepcopy(shape))
+        tree = copies[self._root]
+        waiting, defs = [tree], etree.Element(tag("defs"))
+        wanted: set[str] = set()
+        while waiting:
+            for name in sorted(_references(waiting.pop()) & self._ids.keys() - wanted):
+                wanted.add(name)
+                waiting.append(copy.deepcopy(self._ids[name]))
+                defs.append(waiting[-1])
+        tree.append(defs)
+        return tree
+
+    def _draw(self, tree: Element, box: Box, shrink: int, background: str | None) -> Pixels:
+        # An inner viewport keeps percentages meaning what they did while the outer one moves.
+        frame = etree.Element(tag("svg"), viewBox=" ".join(map(str, box)))
+        frame.append(tree)
+        tree.attrib.update({"x": "0", "y": "0", "width": str(self.width), "height": str(self.height)})
+        tree.attrib.update({"viewBox": self._canvas.view_box, "preserveAspectRatio": "none"})
+        tree.set("overflow", "visible")
+        with Image.open(io.BytesIO(draw(frame, max(box[2:]) // shrink, background))) as picture:
+            return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+
+
+def _references(tree: Element) -> set[str]:
+    names = set()
+    for element in tree.iter("*"):
+        names.update(name for value in element.values() for name in LOCAL_URL.findall(str(value)))
+        if name_of(element) != "a" and (href := href_of(element)).startswith("#"):
+            names.add(href[1:])
+    return names

@@ -1,0 +1,80 @@
+"""Settles every geometric item of a still drawing, with evidence."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from agentloop.records import sha256
+from agentloop.render.rendering import Notice
+from agentloop.render.tree import Element
+from agentloop.scenario.geometry import Measure
+from agentloop.scenario.schema import Item, Scenario
+from agentloop.scoring.claims import MOST_CLAIMS, Claim, Lineup
+from agentloop.scoring.geometry.evaluate import evaluate
+from agentloop.scoring.geometry.evidence import Evidence
+from agentloop.scoring.geometry.find import find_parts
+from agentloop.scoring.geometry.layers import Layers
+from agentloop.scoring.geometry.lineup import draw_lineup
+from agentloop.scoring.geometry.masks import Pixels
+from agentloop.scoring.geometry.reading import Reading
+from agentloop.scoring.geometry.scene import Scene
+from agentloop.scoring.verdicts import verdict
+from agentloop.trace.scorecard import Verdict
+
+
+@dataclass(frozen=True)
+class Survey:
+    verdicts: dict[str, Verdict]
+    evidence: dict[str, bytes]
+    warnings: tuple[Notice, ...]
+    lineup: Lineup | None
+
+
+def survey(root: Element, scenario: Scenario, judged: bool) -> Survey:
+    """Takes a cleaned tree, and changes it."""
+    found = find_parts(root, scenario)
+    pictures = Evidence(found.scene, found.picture)
+    verdicts, evidence = {}, {}
+    for item in scenario.items:
+        if isinstance(item.check, Measure):
+            reading = evaluate(item.check, found.scene)
+            png = pictures.draw(reading)
+            verdicts[item.id] = measured_verdict(item, reading, png)
+            evidence[evidence_path(png)] = png
+    warnings = tuple(
+        Notice(code="duplicate-id", message=f'The id "{name}" is used more than once; all count as one part.')
+        for name in found.drawing.repeated
+    )
+    lineup = None
+    if judged and (claims := claims_to_confirm(scenario, found.scene, verdicts)):
+        lineup = line_up(claims, found.scene, Layers(found.drawing).picture(found.drawing.shapes))
+    return Survey(verdicts, evidence, warnings, lineup)
+
+
+def evidence_path(png: bytes) -> str:
+    """Named by content, so that the turns and arms of an episode can share a folder."""
+    return f"evidence/{sha256(png)[:16]}.png"
+
+
+def measured_verdict(item: Item, reading: Reading, png: bytes) -> Verdict:
+    assert isinstance(item.check, Measure)
+    measurement = None if reading.measurement is None else round(float(reading.measurement), 4)
+    details = {"measurement": measurement, "tolerance": item.check.tolerance, "evidence": evidence_path(png)}
+    return verdict(item, reading.status, reading.reason).model_copy(update=details)
+
+
+def claims_to_confirm(scenario: Scenario, scene: Scene, verdicts: Mapping[str, Verdict]) -> list[Claim]:
+    """The ids on which a passing item rests. A judge could add nothing to a failure."""
+    resting: dict[str, list[str]] = {}
+    for item in scenario.items:
+        if isinstance(item.check, Measure) and verdicts[item.id].status == "pass":
+            for part in scene.named(item.check.names):
+                resting.setdefault(part.name, []).append(item.id)
+    return [
+        Claim(part.name, part.spec.what, tuple(resting[part.name]))
+        for part in scene.named(scenario.part_names)
+        if part.name in resting and part.spec.what and not part.spec.colour and not scene.fault(part)
+    ][:MOST_CLAIMS]
+
+
+def line_up(claims: list[Claim], scene: Scene, picture: Pixels) -> Lineup:
+    return Lineup(draw_lineup(picture, [scene.shape(claim.part) for claim in claims]), tuple(claims))

@@ -6,8 +6,14 @@ from agentloop.cli import options
 from agentloop.plaintext import counted
 
 if TYPE_CHECKING:
-    from agentloop.runner.audit.findings import Audit
+    from agentloop.runner.audit.findings import Audit, Counted
 
+_WORK: "dict[Counted, tuple[str, str]]" = {
+    "files": ("Hashed", "file"),
+    "drawings": ("rendered", "drawing"),
+    "scorecards": ("repeated", "scorecard"),
+    "rows": ("recomputed", "board row"),
+}
 _MEANINGS = {
     "pass": "Passed: no file is altered or lost, and the numbers follow from the files.",
     "fail": "Failed: the files above are not as they were written, or do not follow from the others.",
@@ -39,17 +45,16 @@ def _print(result: "Audit") -> None:
     from agentloop.cli.terminal import console
     from agentloop.plaintext import one_line
 
-    checked = result.checked
+    done = [
+        f"{verb} {counted(result.checked[name], noun)}"
+        for name, (verb, noun) in _WORK.items()
+        if result.checked[name] or name == "files"
+    ]
     lines = [
         *((f"{each.kind}: {each.file}: {each.message}", "red") for each in result.findings),
         *((f"version: {each}", "yellow") for each in result.versions),
         *((f"unfinished: {each}", "yellow") for each in result.unfinished),
-        (
-            f"Hashed {counted(checked['files'], 'file')}, rendered {counted(checked['drawings'], 'drawing')}, "
-            f"repeated {counted(checked['scorecards'], 'scorecard')} and recomputed "
-            f"{counted(checked['rows'], 'board row')}.",
-            "",
-        ),
+        (f"{', '.join(done)}.", ""),
         (_MEANINGS[result.verdict], "bold"),
     ]
     for line, style in lines:

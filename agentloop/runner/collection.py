@@ -108,7 +108,9 @@ def _attempts(collection: Collection, files: Sequence[Path]) -> list[tuple[str, 
     files = [_best(collection, same)[0] for same in by_stem.values()]
     series = {} if collection.one_shot else series_in(files)
     in_series = {file for steps in series.values() for step in steps for file in step}
-    if 2 * len(in_series) < len(files) or not series:  # among many models, grok-1 and grok-2 are two more
+    # Among many models, grok-1 and grok-2 are two more. 1.svg and 2.svg are iterations in any company.
+    bare = "" in series and series[""][0][0].stem[-1].isdigit()
+    if not series or (2 * len(in_series) < len(files) and not bare):
         return [(file.stem, (file,)) for file in files]
     sequences = {
         name: _sequence(collection, steps)

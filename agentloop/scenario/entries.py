@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from agentloop.errors import InputError
-from agentloop.plaintext import one_line
+from agentloop.plaintext import one_line, printable
 from agentloop.records import fingerprint, validated
 from agentloop.scenario.phrases import words
 from agentloop.scenario.schema import Scenario
@@ -34,13 +34,14 @@ class Entry:
 def scenario_of(entry: Entry) -> Scenario:
     """The drawer is shown the requirements, so each item can quote its own, and a judge is asked about it."""
     wanted = {one_line(each.text): each for each in entry.requirements if one_line(each.text)}
-    if not entry.prompt.strip():
+    task = printable(entry.prompt).replace("\xa0", " ").strip()
+    if not task:
         raise InputError(f"{entry.where}: the prompt is empty")
     if not wanted:
         raise InputError(f"{entry.where}: this prompt has no requirements, so there is nothing to score")
     listed = "\n".join(f"{number}. {text}" for number, text in enumerate(wanted, start=1))
     prompt = (
-        f"{entry.prompt.strip()}\n\nThe picture must meet each of these requirements:\n{listed}\n\n"
+        f"{task}\n\nThe picture must meet each of these requirements:\n{listed}\n\n"
         "Reply with one complete SVG."
     )
     items = [

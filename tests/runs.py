@@ -30,3 +30,11 @@ def everything_in(folder):
         for path in sorted(folder.rglob("*"))
         if path.is_file() and path.name != ".lock"
     }
+
+
+def untimed(value):
+    """Plain data without the keys that differ between two runs of the same job."""
+    if isinstance(value, dict):
+        varying = ("at", "seconds", "run", "runs")
+        return {key: untimed(each) for key, each in value.items() if key not in varying}
+    return [untimed(each) for each in value] if isinstance(value, list | tuple) else value

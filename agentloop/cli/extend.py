@@ -18,6 +18,7 @@ def extend(
     base_url: options.BaseUrlOption = None,
     labels: options.LabelsOption = None,
     concurrency: options.ConcurrencyOption = None,
+    cluster: options.ClusterOption = None,
     max_cost: options.MaxCostOption = None,
     no_preflight: options.NoPreflightOption = False,
     form: options.BoardFormatOption = "table",
@@ -33,7 +34,7 @@ def extend(
 
     if not (models or arms or repeats):
         raise InputError("say what to add, with -m, --arms or --repeats")
-    known = load_config(config)
+    known = load_config(config).changed(cluster=cluster)
     added = DrawerFlags(temperature, reasoning_effort, max_tokens, base_url, labels).apply(
         models or [], known
     )

@@ -34,6 +34,9 @@ ConfigOption = Annotated[
 ConcurrencyOption = Annotated[
     int | None, Option(metavar="C", help="Calls in flight for each model. Default: 8.")
 ]
+ClusterOption = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Render and measure on this Dask scheduler's workers.")
+]
 MaxCostOption = Annotated[
     float | None, Option(metavar="USD", help="Never spend more than this, on drawers and judge together.")
 ]

@@ -12,6 +12,7 @@ def resume(
         float | None, Option(metavar="USD", help="A new cap on the whole run's spending.")
     ] = None,
     concurrency: options.ConcurrencyOption = None,
+    cluster: options.ClusterOption = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Gives base URLs and prices again.")] = None,
     form: options.BoardFormatOption = "table",
 ) -> None:
@@ -24,7 +25,7 @@ def resume(
     from agentloop.runner.crew import Hooks
     from agentloop.runner.resume import resume
 
-    known = load_config(config)
+    known = load_config(config).changed(cluster=cluster)
     watch(
         lambda watcher: resume(
             run, max_cost=max_cost, concurrency=concurrency, config=known, hooks=Hooks(watcher)

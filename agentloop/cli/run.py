@@ -38,6 +38,7 @@ def run(
     renderer: options.RendererOption = None,
     every_turn: options.EveryTurnOption = False,
     concurrency: options.ConcurrencyOption = None,
+    cluster: options.ClusterOption = None,
     retries: Annotated[int | None, Option(metavar="N", help="Retries of a failed call. Default: 7.")] = None,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="A call's deadline. Default: 900.")
@@ -78,6 +79,7 @@ def run(
         renderer=renderer,
         every_turn=every_turn or None,
         concurrency=concurrency,
+        cluster=cluster,
         retries=retries,
         timeout=timeout,
         max_cost=max_cost,

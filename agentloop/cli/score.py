@@ -19,6 +19,7 @@ def score(
     every_turn: options.EveryTurnOption = False,
     config: options.ConfigOption = None,
     concurrency: options.ConcurrencyOption = None,
+    cluster: options.ClusterOption = None,
     max_cost: Annotated[float | None, Option(metavar="USD", help="A cap on this scoring alone.")] = None,
     preflight: Annotated[bool, Option(help="First prove that a new judge receives pictures.")] = False,
     form: options.BoardFormatOption = "table",
@@ -32,7 +33,7 @@ def score(
     from agentloop.runner.crew import Hooks
     from agentloop.runner.rescore import score
 
-    known = load_config(config)
+    known = load_config(config).changed(cluster=cluster)
     watch(
         lambda watcher: score(
             run,

@@ -17,6 +17,7 @@ from agentloop.render.tree import XLINK_HREF, Element, href_of, name_of, named, 
 from agentloop.render.typefaces import MONO, SANS, SERIF, font_files
 
 _BROWSER_DEFAULT = (300.0, 150.0)
+_BEARS_TEXT = ("text", "foreignObject", "image", "feImage")
 
 
 @dataclass(frozen=True)
@@ -80,14 +81,13 @@ def draw(root: Element, size: int, background: str | None = "white") -> bytes:
     framed = copy.deepcopy(root)
     framed.attrib.update({"viewBox": canvas.view_box, "width": str(width), "height": str(height)})
     framed.set("preserveAspectRatio", "none")  # rounding to whole pixels must not leave a pale edge
-    has_text = next(named(root, "text", "image", "feImage"), None) is not None
     try:
         return resvg_py.svg_to_bytes(
             svg_string=serialise(framed),
             background=background,
             dpi=96,
             skip_system_fonts=True,
-            font_files=font_files() if has_text else None,
+            font_files=font_files() if may_have_text(root) else None,
             font_family=SANS,
             sans_serif_family=SANS,
             serif_family=SERIF,
@@ -109,6 +109,10 @@ def summarise(png: bytes) -> tuple[str, bool]:
     return digest.hexdigest(), pixels == pixels[:4] * (len(pixels) // 4)
 
 
+def may_have_text(root: Element) -> bool:
+    return next(named(root, *_BEARS_TEXT), None) is not None
+
+
 def without_text(root: Element) -> Element:
     """A copy on the same canvas with no text, so that a caption cannot say what the picture shows."""
     bare = copy.deepcopy(root)
@@ -118,7 +122,7 @@ def without_text(root: Element) -> Element:
 
 
 def _strip_text(root: Element) -> None:
-    for element in named(root, "text", "foreignObject", "image", "feImage"):
+    for element in named(root, *_BEARS_TEXT):
         if name_of(element) in ("text", "foreignObject"):
             remove(element)
         elif (url := href_of(element)).startswith(data_urls.SVG_PREFIX):

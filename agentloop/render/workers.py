@@ -27,6 +27,8 @@ _BOOT = "import sys; sys.path[:] = sys.argv[3:]; from agentloop.render.worker_pr
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Left alone, glibc returns each picture's memory to the system, and faults it in again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
 _STARTUP_SECONDS = 120
 
 
@@ -55,7 +57,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD | {"RUST_BACKTRACE": "0"},
+            env=os.environ | _ONE_THREAD | _KEEP_MEMORY | {"RUST_BACKTRACE": "0"},
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
 

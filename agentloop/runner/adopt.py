@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from agentloop.blocking import wait_for
@@ -69,7 +68,7 @@ def import_drawings(
     with ExitStack() as stack:
         workers = hooks.workers or stack.enter_context(LocalWorkers())
         ledger = Ledger(settings.max_cost)
-        crew = Crew((), settings.judge, settings.calls, ledger, replace(hooks, workers=workers))
+        crew = Crew((), settings.judge, settings.calls, ledger, hooks)
 
         async def carry_out() -> RunOutcome:
             # Rendering comes first: an import that is interrupted now leaves no half of a run.
@@ -79,7 +78,7 @@ def import_drawings(
             with new_run(free_folder(out, "imported-"), settings, [rubric], protocol, keys) as run:
                 for key, attempt, renderings in zip(keys, collection.attempts, rendered, strict=True):
                     _record(run.episode(key), collection, attempt, renderings)
-                return await crew.work(run, run.scores(), every_turn=settings.every_turn)
+                return await crew.work(run, run.scores(), workers, every_turn=settings.every_turn)
 
         return wait_for(carry_out())
 

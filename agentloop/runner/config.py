@@ -41,6 +41,8 @@ class RunConfig(Record):
     """For stills. Animated scenarios always use Chromium."""
     browser: str | None = None
     """Chromium's program, if it is not on PATH or is not the one to use."""
+    cluster: str | None = None
+    """The address of a Dask scheduler, whose workers then render and measure."""
     concurrency: int = Field(default=_CALLS.concurrency, ge=1)
     retries: int = Field(default=_CALLS.retries, ge=0)
     timeout: float = Field(default=_CALLS.timeout, gt=0, allow_inf_nan=False)

@@ -1,14 +1,13 @@
 """The models of a run, connected under one ledger, and the work that they are put to."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from agentloop.models.connect import Switchboard
 from agentloop.models.protocol import Model
 from agentloop.models.reliable import CallPolicy
 from agentloop.models.spec import ModelSpec
-from agentloop.render.workers import LocalWorkers, Workers
+from agentloop.render.workers import Workers
 from agentloop.runner.episode import EpisodeRunner
 from agentloop.runner.ledger import Ledger
 from agentloop.runner.preflight import Candidate, Exchange, preflight
@@ -16,6 +15,7 @@ from agentloop.runner.progress import RunOutcome, Watcher
 from agentloop.runner.schedule import Schedule
 from agentloop.scoring.judge import Judge
 from agentloop.trace.events import Arm
+from agentloop.trace.exam_store import copy_exams_into
 from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
 
@@ -52,16 +52,15 @@ class Crew:
         candidates = [Candidate(spec, model, sighted) for spec, model in self._drawers]
         return await preflight([*candidates, *([Candidate(*self._judge, True)] if self._judge else [])])
 
-    async def work(self, run: Run, scores: ScoreStore, *, every_turn: bool) -> RunOutcome:
+    async def work(self, run: Run, scores: ScoreStore, workers: Workers, *, every_turn: bool) -> RunOutcome:
         """Finishes whatever is unfinished. The caller holds the run's lock."""
         judge = None
         if self._judge and scores.scorer.judge_fingerprint:
             judge = Judge(self._judge[1], scores.scorer.judge_fingerprint, scores.calls)
+            copy_exams_into(run, scores.scorer)
         drawers = {spec.title: model for spec, model in self._drawers}
-        with ExitStack() as stack:
-            workers = self._hooks.workers or stack.enter_context(LocalWorkers())
-            runner = EpisodeRunner(run, scores, workers, drawers, judge, every_turn)
-            return await Schedule(runner, self._ledger, self._hooks.watcher).carry_out(self._lanes(run))
+        runner = EpisodeRunner(run, scores, workers, drawers, judge, every_turn)
+        return await Schedule(runner, self._ledger, self._hooks.watcher).carry_out(self._lanes(run))
 
     def _lanes(self, run: Run) -> dict[str, int]:
         """Twice the calls allowed, so that episodes that are rendering or being judged leave no slot idle."""

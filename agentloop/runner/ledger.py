@@ -4,12 +4,15 @@ import asyncio
 import json
 import math
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from agentloop.errors import InputError
 from agentloop.models.connect import Switchboard, tariff_of
 from agentloop.models.protocol import CallError, Model, Reply, Request, Usage
 from agentloop.models.spec import ModelSpec, Price
+from agentloop.trace.run import Run
 
 ASSUMED_TOKEN_LIMIT = 8192
 """Sent under a cap to a model whose limit is unknown, since an endless reply has no highest price."""
@@ -26,7 +29,9 @@ class Ledger:
         self.usage = Usage()
         """Of the calls made through this ledger."""
         self._spent = spent
+        self._unanswered = 0.0
         self._reserved: list[float] = []
+        self._run: Run | None = None
         self._settled = asyncio.Event()
 
     def connect(self, switchboard: Switchboard, spec: ModelSpec) -> Model:
@@ -37,18 +42,44 @@ class Ledger:
             spec = spec.model_copy(update={"max_tokens": limit})
         return switchboard.connect(spec, lambda model: _Metered(model, self, price, limit))
 
+    @contextmanager
+    def noting_unanswered(self, run: Run) -> Iterator[None]:
+        """A call that is cut off may be billed in full, so the run remembers it even if we are killed."""
+        if self.cap is not None:
+            self._run = run
+            self._unanswered += run.unanswered_cost()
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # the last note then stands, and it errs on the high side
+                self._note(0)
+
     async def reserve(self, amount: float) -> None:
-        while self.cap is not None and amount and self._spent + sum(self._reserved) + amount > self.cap:
-            if self._spent + amount > self.cap:
-                raise CallError("budget", f"the next call could take spending past the cap of ${self.cap:g}")
+        while self.cap is not None and amount and self._gone + sum(self._reserved) + amount > self.cap:
+            if self._gone + amount > self.cap:
+                doubt = ", counting in full the calls that were cut off" if self._unanswered else ""
+                raise CallError("budget", f"the next call could pass the cap of ${self.cap:g}{doubt}")
             self._settled.clear()
             await self._settled.wait()
+        self._note(amount)
         self._reserved.append(amount)
 
-    def settle(self, reserved: float, cost: float) -> None:
+    def settle(self, reserved: float, cost: float | None) -> None:
+        """`cost` is None for a call that was cut off."""
         self._reserved.remove(reserved)
-        self._spent += cost
+        if cost is None:
+            self._unanswered += reserved
+        else:
+            self._spent += cost
         self._settled.set()
+
+    @property
+    def _gone(self) -> float:
+        return self._spent + self._unanswered
+
+    def _note(self, about_to_reserve: float) -> None:
+        if self._run:
+            self._run.note_unanswered_cost(self._unanswered + sum(self._reserved) + about_to_reserve)
 
 
 def worst_case(spec: ModelSpec) -> tuple[Price, int]:
@@ -80,12 +111,12 @@ class _Metered:
     async def complete(self, request: Request) -> Reply:
         most = self.price.of(most_input_tokens(request), self.token_limit) if self.price else 0.0
         await self.ledger.reserve(most)
-        cost = most  # unless it turns out otherwise: a call that was abandoned may be billed in full
+        cost = None
         try:
             reply = await self.model.complete(request)
             cost = most if reply.usage.cost is None else reply.usage.cost
         except CallError as failure:
-            cost = most if failure.kind == "timeout" else 0.0
+            cost = None if failure.kind == "timeout" else 0.0
             raise
         finally:
             self.ledger.settle(most, cost)

@@ -11,6 +11,7 @@ from agentloop.runner.crew import Crew, Hooks
 from agentloop.runner.ledger import Ledger
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
+from agentloop.runner.workforce import workforce
 from agentloop.scenario.library import Selector, load_scenario, select
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
@@ -34,28 +35,28 @@ def score(
     With no `judge`, the run's own is used. `scenarios` are edited rubrics that replace the frozen ones.
     `max_cost` caps this scoring alone.
     """
-    opened, config = (
-        Run.open(run),
-        (config or RunConfig()).changed(concurrency=concurrency, max_cost=max_cost),
-    )
+    opened, hooks = Run.open(run), hooks or Hooks()
+    config = (config or RunConfig()).changed(concurrency=concurrency, max_cost=max_cost)
     use_browser(config.browser)
-    spec = _judge(opened, config, judge)
+    spec = judge_for(opened, config, judge)
     scorer = describe_scorer(_rubrics(opened, select(scenarios)), spec)
     stored = opened.manifest.settings.calls
     policy = stored.model_copy(update={"concurrency": concurrency or stored.concurrency})
-    crew = Crew((), spec, policy, Ledger(max_cost), hooks or Hooks())
+    crew = Crew((), spec, policy, Ledger(config.max_cost), hooks)
 
     async def carry_out() -> RunOutcome:
         known = {store.scorer.judge_fingerprint for store in opened.scorers()}
-        if preflight and scorer.judge_fingerprint not in known:
-            record(await crew.preflight(()), opened.preflight_log())
-        return await crew.work(opened, opened.add_scorer(scorer), every_turn=every_turn)
+        options, rubrics = opened.manifest.settings.render, scorer.rubrics.values()
+        async with workforce(hooks.workers, config.cluster, options, rubrics) as workers:
+            if preflight and scorer.judge_fingerprint not in known:
+                record(await crew.preflight(()), opened.preflight_log())
+            return await crew.work(opened, opened.add_scorer(scorer), workers, every_turn=every_turn)
 
     with writing(opened.folder):
         return wait_for(carry_out())
 
 
-def _judge(run: Run, config: RunConfig, judge: str | ModelSpec | None) -> ModelSpec | None:
+def judge_for(run: Run, config: RunConfig, judge: str | ModelSpec | None) -> ModelSpec | None:
     """A name that the run already has a judge for means that judge, with its settings."""
     own = run.manifest.settings.judge
     if judge is None and config.judge is None:

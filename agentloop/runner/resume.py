@@ -16,6 +16,7 @@ from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.schedule import unfinished
 from agentloop.runner.spending import spent_on
+from agentloop.runner.workforce import workforce
 from agentloop.scoring.scorer import describe_scorer
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import Manifest, Settings
@@ -52,7 +53,7 @@ def extend(
     hooks: Hooks | None = None,
 ) -> RunOutcome:
     """Add models or arms to a run, or raise its repeats to `repeats`. New arms reuse its first shots."""
-    config, folder = config or RunConfig(), Run.open(run).folder
+    config, hooks, folder = config or RunConfig(), hooks or Hooks(), Run.open(run).folder
     with writing(folder):
         opened = Run.open(folder)
         settings = _widened(opened.manifest.settings, config, [config.spec(m) for m in models], arms, repeats)
@@ -68,16 +69,18 @@ def extend(
         specs = {spec.title: spec for spec in settings.models}
         spent = 0.0 if settings.max_cost is None else spent_on(opened, specs, settings.judge)
         ledger = Ledger(settings.max_cost, spent)
-        crew = Crew(settings.models, settings.judge, settings.calls, ledger, hooks or Hooks())
+        crew = Crew(settings.models, settings.judge, settings.calls, ledger, hooks)
 
         async def carry_out() -> RunOutcome:
-            record(await crew.preflight(settings.arms) if preflight else [], opened.preflight_log())
-            # After an upgrade that changed a check, this is a new scorer, which reuses the judge's verdicts.
-            scores = opened.add_scorer(describe_scorer(scenarios, own.scorer.judge))
-            opened.save_manifest(manifest.model_copy(update={"scorer": scores.id}))
-            return await crew.work(opened, scores, every_turn=settings.every_turn)
+            async with workforce(hooks.workers, config.cluster, settings.render, scenarios) as workers:
+                record(await crew.preflight(settings.arms) if preflight else [], opened.preflight_log())
+                # After an upgrade that changed a check, this is a new scorer, which reuses the verdicts.
+                scores = opened.add_scorer(describe_scorer(scenarios, own.scorer.judge))
+                opened.save_manifest(manifest.model_copy(update={"scorer": scores.id}))
+                return await crew.work(opened, scores, workers, every_turn=settings.every_turn)
 
-        return wait_for(carry_out())
+        with ledger.noting_unanswered(opened):
+            return wait_for(carry_out())
 
 
 def _widened(

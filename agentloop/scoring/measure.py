@@ -7,7 +7,7 @@ from lxml import etree
 from agentloop.render.clean import clean
 from agentloop.render.renderer import render_text
 from agentloop.render.rendering import Notice, RenderOptions
-from agentloop.render.still import without_text
+from agentloop.render.still import may_have_text, without_text
 from agentloop.scenario.checks import Recognise, Rule
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.claims import Lineup
@@ -44,13 +44,13 @@ def measure(source: str, scenario: Scenario, options: RenderOptions, judged: boo
     if not scenario.measurable:
         return Measurements(verdicts, wordless=wordless)
     from agentloop.scoring.geometry.survey import survey  # only workers pay for loading scipy
+    from agentloop.scoring.motion.survey import survey_motion
 
-    found = survey(drawing.root, scenario, judged)
+    found = (survey_motion if scenario.kind == "animated" else survey)(drawing.root, scenario, judged)
     return Measurements(verdicts | found.verdicts, found.evidence, found.warnings, wordless, found.lineup)
 
 
 def _wordless(root: etree._Element, options: RenderOptions) -> Picture | None:
-    source = etree.tostring(without_text(root), encoding="unicode")
-    if source == etree.tostring(root, encoding="unicode"):
+    if not may_have_text(root):
         return None
-    return Picture.of(render_text(source, options))
+    return Picture.of(render_text(etree.tostring(without_text(root), encoding="unicode"), options))

@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import Self
 
 from agentloop.errors import InputError
-from agentloop.records import validated
+from agentloop.records import Record, validated
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.files import read_bytes, write_file, write_record
+from agentloop.trace.files import read_bytes, read_record, write_file, write_record
 from agentloop.trace.manifest import FORMAT, EpisodeKey, Manifest, scenario_stem
 from agentloop.trace.scores import Scorer, ScoreStore
 
 TRACES = Path("traces")
 MANIFEST_NAME = "run.json"
+
+
+class _Unanswered(Record):
+    dollars: float
 
 
 class Run:
@@ -54,6 +58,14 @@ class Run:
 
     def preflight_log(self) -> EpisodeLog:
         return EpisodeLog(self.folder / "preflight")
+
+    def unanswered_cost(self) -> float:
+        """The most that can have been billed, under a cap, for calls whose replies never came."""
+        path = self.folder / "unanswered.json"
+        return read_record(_Unanswered, path).dollars if path.exists() else 0.0
+
+    def note_unanswered_cost(self, dollars: float) -> None:
+        write_record(self.folder / "unanswered.json", _Unanswered(dollars=dollars))
 
     def scorers(self) -> list[ScoreStore]:
         """Oldest first."""

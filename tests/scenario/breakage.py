@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from agentloop.render.clean import clean
+from agentloop.render.still import canvas_of
 from agentloop.scenario import geometry as checks
 from agentloop.scenario.parts import is_pattern
 from agentloop.scoring.geometry.edits import Editor
@@ -41,17 +42,17 @@ def breakages(source, scenario, check, scene):
     parts = scene.named(check.names)
     subject = parts[0].name
 
+    canvas = canvas_of(clean(source).root)
+    unit = canvas.width / scene.ruler.width
+
     def edit():
         return Editor(source, scenario.part_names)
 
     def point(pixels):
-        canvas = edit().canvas
-        unit = canvas.width / scene.ruler.width
         return canvas.x + pixels[0] * unit, canvas.y + pixels[1] * unit
 
     def units(dx, dy):
-        (x0, y0), (x1, y1) = point((0, 0)), point((dx, dy))
-        return x1 - x0, y1 - y0
+        return dx * unit, dy * unit
 
     match check:
         case checks.Visible():

@@ -42,8 +42,8 @@ def connected(check: Connected, scene: Scene) -> Reading:
     widest = worst(reversed(links))
     marks = tuple(mark for link in links for mark in link.marks if link.status == widest.status)
     reason = widest.reason
-    if widest.status == "pass" and len(links) > 1:
-        reason = f"{', '.join(names)} are joined; the widest gap is {scene.ruler.say(_pixels(scene, widest))}"
+    if widest.status == "pass":
+        reason = f"{', '.join(names)} are joined" + (f"; at worst, {reason}" if widest.measurement else "")
     return replace(widest, reason=reason, parts=tuple(names), marks=marks)
 
 
@@ -75,10 +75,6 @@ def _link(scene: Scene, one: str, other: str, limit: Length) -> Reading:
     reason = f"{one} is {ruler.say(gap)} from {other}" if gap else f"{one} touches {other}"
     margin = ruler.units(max(ruler.pixels(limit) - 1e-6, 0) - gap)  # "under" excludes the limit itself
     return reading(reason, ruler.units(gap), margin, (one, other), Mark("gap", start, end))
-
-
-def _pixels(scene: Scene, link: Reading) -> float:
-    return (link.measurement or 0) / scene.ruler.units(1)
 
 
 def _is_on_side(part: Shape, other: Shape, side: Side) -> bool:

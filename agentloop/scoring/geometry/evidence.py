@@ -22,6 +22,7 @@ _TINTS = ("0072b2", "e69f00", "56b4e9", "cc79a7", "8c6d31", "7b61c9")
 _PALETTE = bytes(grey * 17 for grey in range(_GREYS) for _ in "rgb") + bytes.fromhex(
     "".join((*_TINTS, "00803c", "e00020", "d5d9e4"))
 )
+_FADED = [10 + (grey + 25) // 51 for grey in range(256)]
 
 
 class Evidence:
@@ -29,7 +30,7 @@ class Evidence:
 
     def __init__(self, scene: Scene, picture: Pixels) -> None:
         self._scene = scene
-        grey = Image.fromarray(picture).convert("L").point(lambda value: 10 + (value + 25) // 51)
+        grey = Image.fromarray(picture).convert("L").point(_FADED)
         self._faded = np.asarray(
             grey.resize((scene.ruler.width, scene.ruler.height), Image.Resampling.NEAREST)
         )
@@ -90,8 +91,8 @@ class Evidence:
 
     def _ground(self, left: int, top: int, zoom: float) -> Image.Image:
         cut = window(self._faded, left, top, round(_WIDTH / zoom), round(_HEIGHT / zoom))
-        ground = Image.fromarray(cut).resize((_WIDTH, _HEIGHT), Image.Resampling.NEAREST)
-        return ground.point([_OUTSIDE, *range(1, 256)])
+        cut[cut == 0] = _OUTSIDE
+        return Image.fromarray(cut).resize((_WIDTH, _HEIGHT), Image.Resampling.NEAREST)
 
 
 def _tint(index: int) -> int:

@@ -29,7 +29,7 @@ def painted(alpha: Pixels) -> Mask:
 
 
 def stands_out(paint: Pixels, backdrop: Pixels) -> Mask:
-    """Where RGBA paint changes the RGBA backdrop enough to show. A faint wash must change it twice as much."""
+    """Where RGBA paint changes the backdrop enough to show. A faint wash must change it twice as much."""
     alpha = paint[..., 3]
     contrast = (difference(paint, backdrop).astype(np.uint16) * alpha + 255) >> 8
     return (contrast >= 2 * LEAST_CONTRAST) | ((contrast >= LEAST_CONTRAST) & (alpha >= 128))
@@ -58,7 +58,8 @@ def assemble(
     areas = np.bincount(labels[mask], minlength=count + 1) / zoom**2
     shown = np.bincount(labels[seen & mask], minlength=count + 1) / zoom**2
     dotted = areas.max() < 0.15 * areas.sum()  # a dashed line or small lettering is all specks
-    kept = (areas >= (4 if dotted else _SPECK)) & (shown >= np.minimum(_LEAST_SEEN, areas / 2))
+    speck = np.clip(areas.max() / 4, 4, _SPECK) if dotted else _SPECK
+    kept = (areas >= speck) & (shown >= np.minimum(_LEAST_SEEN, areas / 2))
     if shown[kept].sum() < _LEAST_SEEN:
         return Part(name, None, spec, in_view=0)
     pieces = tuple(

@@ -35,7 +35,7 @@ class Layers:
         return self._draw(self._only(shapes), box, shrink, None if transparent else "white")
 
     def cutout(self, shapes: Collection[Element]) -> tuple[Pixels, int, int] | None:
-        """The shapes on a transparent ground, and the left and top of that picture. None if they paint nothing."""
+        """The shapes on a transparent ground, with its left and top. None if they paint nothing."""
         tree = self._only(shapes)
         etree.strip_attributes(tree, "filter")  # a shadow or a glow is not the part
         box = self._bounds(tree) if shapes else None

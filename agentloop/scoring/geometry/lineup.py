@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from agentloop.render.still import summarise
 from agentloop.scoring.geometry.evidence import font
-from agentloop.scoring.geometry.masks import Pixels, grow, window
+from agentloop.scoring.geometry.masks import Pixels, fill, grow, window
 from agentloop.scoring.geometry.shape import Shape
 from agentloop.scoring.picture import Picture
 
@@ -44,5 +44,6 @@ def _panel(picture: Pixels, shape: Shape) -> Image.Image:
     mask = window(shape.mask, left - shape.left, top - shape.top, side, side).view(np.uint8) * 255
     part = np.asarray(Image.fromarray(mask).resize(size, Image.Resampling.BOX)) > 60
     panel = np.where(part[..., None], colours, 153 + colours // 5 * 2).astype(np.uint8)
-    panel[grow(grow(part)) & ~part] = _HIGHLIGHT
+    whole = fill(part)  # an outline round every spoke would hide the wheel
+    panel[grow(grow(whole)) & ~whole] = _HIGHLIGHT
     return Image.fromarray(panel)

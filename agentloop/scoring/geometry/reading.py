@@ -9,7 +9,7 @@ from agentloop.scoring.geometry.shape import Point
 
 @dataclass(frozen=True)
 class Mark:
-    """Something to draw on the evidence, in the scene's pixels. A ring is as wide as its two points are apart."""
+    """Something to draw on the evidence, in the scene's pixels. A ring's points are its left and right."""
 
     kind: Literal["gap", "line", "arrow", "box", "ring"]
     start: Point
@@ -22,7 +22,7 @@ class Reading:
     reason: str
     measurement: float | None
     margin: float
-    """Room to spare, in the measurement's unit: negative on failure, and -inf if nothing could be measured."""
+    """Room to spare, in the measurement's unit: negative on failure, -inf if nothing could be measured."""
     parts: tuple[str, ...] = ()
     """Those to tint in the evidence."""
     marks: tuple[Mark, ...] = ()

@@ -33,7 +33,7 @@ class Ruler:
 
     def say(self, pixels: float) -> str:
         units = self.units(pixels)
-        return f"{units:.3g} units" if self.span else f"{units:.1%} of the canvas"
+        return f"{float(f'{units:.3g}'):g} units" if self.span else f"{units:.1%} of the canvas"
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,13 @@ class Scene:
 
     def named(self, patterns: Iterable[str]) -> list[Part]:
         """In the order asked for, with numbered ids in the order of their numbers."""
-        names = sorted(self.parts, key=lambda name: (len(name), name))
-        found = (name for pattern in patterns for name in names if matches(pattern, name))
+        found: list[str] = []
+        for pattern in patterns:
+            if pattern in self.parts:
+                found.append(pattern)
+            else:
+                numbered = (name for name in self.parts if matches(pattern, name))
+                found += sorted(numbered, key=lambda name: (len(name), name))
         return [self.parts[name] for name in dict.fromkeys(found)]
 
     def shape(self, name: str) -> Shape:
@@ -86,5 +91,6 @@ class Scene:
                 else f"{part.name} cannot be seen"
             )
         if part.spec.size and not self.fits(part.shape, part.spec):
-            return f"{part.name} is {self.ruler.say(part.shape.length)} long, not {span_in_words(part.spec.size)}"
+            length = self.ruler.say(part.shape.length)
+            return f"{part.name} is {length} long, not {span_in_words(part.spec.size)}"
         return None

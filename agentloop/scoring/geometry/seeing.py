@@ -1,4 +1,4 @@
-"""Sets each part's paint against the finished picture, to tell what is behind something from what is not there."""
+"""Sets each part's paint against the finished picture, to tell what is covered from what is not there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from agentloop.scoring.geometry.scene import Part
 _Array = TypeVar("_Array", bound=NDArray[Any])
 _LEAST_CHANGE = 8
 _SCENERY = 0.04
-"""A flat area that takes up this share of the canvas is background, wherever it comes in the painting order."""
+"""A flat area that takes up this share of the canvas is background, whenever it is painted."""
 
 
 @dataclass(frozen=True, eq=False)

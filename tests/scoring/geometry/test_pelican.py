@@ -1,0 +1,134 @@
+"""The constrained pelican, on drawings whose truth is known."""
+
+import asyncio
+import csv
+import io
+from functools import cache
+
+import pytest
+from PIL import Image
+
+from agentloop.models.embedded.questions import read_questions
+from agentloop.render.renderer import render_text
+from agentloop.render.rendering import RenderOptions
+from agentloop.scoring.geometry.edits import Editor
+from agentloop.scoring.hearing import questions_per_call
+from agentloop.scoring.scorer import score_drawing
+from tests.provider import Says, answers
+from tests.runs import only_card, statuses
+from tests.scoring.geometry.drawings import CASES, PELICAN, case, measured, svg
+
+RIDING = ("foot-near-on-pedal", "foot-far-on-pedal", "body-on-saddle")
+ROWS = {
+    f"{folder}/{row['file']}": {item: row[item] for item in RIDING if row[item] != "-"}
+    for folder in ("constructed", "drawn")
+    for row in csv.DictReader(io.StringIO((CASES / folder / "expected.tsv").read_text()), delimiter="\t")
+    if row["task"] == "constrained"
+}
+ROUGH = case("constructed/rough-right.svg")
+
+
+class InProcess:
+    async def run(self, job, *arguments):
+        return job(*arguments)
+
+
+@cache
+def scored(source):
+    options = RenderOptions(size=64)
+    return asyncio.run(score_drawing(render_text(source, options), PELICAN, options, InProcess(), None))
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_known_drawings_get_their_known_statuses(name):
+    found = statuses(scored(case(name)).card)
+
+    assert {item: found[item] for item in ROWS[name]} == ROWS[name]
+
+
+def test_rough_and_riding_outranks_pretty_and_hovering_and_a_blank_scores_0():
+    rough, pretty = scored(ROUGH).card, scored(case("constructed/pretty-hovering.svg")).card
+
+    assert 1 == rough.task > pretty.task > scored(svg("")).card.task == 0
+
+
+def test_a_foot_on_its_pedal_earns_nothing_unless_its_leg_reaches_the_body():
+    stump = ROUGH.replace("M365 280 L429.7 367.5", "M420 340 L429.7 367.5")
+
+    found = statuses(scored(stump).card)
+
+    assert [found[item] for item in ("leg-near-joined", *RIDING)] == ["fail", "blocked", "pass", "pass"]
+
+
+def test_a_tiny_drawing_earns_nothing_for_gaps_that_are_merely_small():
+    tiny = case("constructed/pretty-hovering.svg").replace("<g>", '<g transform="scale(0.17)">', 1)
+
+    assert scored(tiny).card.task == 0
+
+
+def test_every_result_has_its_tolerance_and_a_small_picture_named_by_its_content():
+    off, unlabelled = (scored(case(f"constructed/{n}.svg")) for n in ("near-foot-off", "feet-unlabelled"))
+
+    for result in (off, unlabelled):
+        for verdict in (each for each in result.card.items if each.method == "geometry"):
+            assert verdict.tolerance and len(result.evidence[verdict.evidence]) < 12_000
+    assert all(
+        off.evidence[name] == unlabelled.evidence[name] for name in off.evidence.keys() & unlabelled.evidence
+    )
+    miss = next(each for each in off.card.items if each.id == "foot-near-on-pedal")
+    picture = Image.open(io.BytesIO(off.evidence[miss.evidence])).convert("RGB")
+    assert miss.measurement == pytest.approx(29, abs=1)
+    assert (224, 0, 32) in {colour for _, colour in picture.getcolors()}  # the gap, in red
+
+
+def test_the_same_picture_written_another_way_gets_the_same_verdicts_and_sheet():
+    one, other = (
+        measured(source, judged=True) for source in (ROUGH, ROUGH.replace("<g>", "<g><g/><!-- -->"))
+    )
+
+    assert (one.verdicts, one.lineup) == (other.verdicts, other.lineup)
+    assert len(one.lineup.claims) == 14 and 14 in questions_per_call(PELICAN)
+
+
+def test_a_repeated_id_is_warned_about():
+    twice = ROUGH.replace("</svg>", '<circle id="beak" cx="450" cy="115" r="9" fill="red"/></svg>')
+
+    assert [warning.code for warning in scored(twice).card.warnings] == ["duplicate-id"]
+
+
+def test_an_edit_moves_only_its_own_part_and_in_the_roots_units():
+    editor = Editor(case("drawn/still-3-turn-1.svg"), PELICAN.part_names)
+    leg, foot = editor.box("leg-near"), editor.box("foot-near")  # the foot is in the leg's rotated group
+
+    edited = Editor(editor.move("leg-near", 30, -20).source, PELICAN.part_names)
+
+    assert (edited.box("leg-near").x, edited.box("leg-near").y) == (leg.x + 30, leg.y - 20)
+    assert edited.box("foot-near") == foot
+
+
+def judge_run(run, provider, confirmation):
+    provider.on("generate", ROUGH)
+    provider.on("judge", lambda call: confirmation(call) if "panel" in call.text else answers(call))
+    return lambda status=0: run("--turns", 0, scenario=PELICAN.id, status=status)
+
+
+def test_a_part_that_the_judge_denies_fails_what_rests_on_it(run, provider):
+    def doubt(question):
+        return "no" if "saddle" in question else "unclear" if "handlebar" in question else "yes"
+
+    judge_run(run, provider, lambda call: answers(call, answer=doubt))()
+
+    card = only_card()
+    doubted = {each.id: each.status for each in card.items if each.status != "pass"}
+    assert doubted == {"saddle-on-frame": "fail", "body-on-saddle": "fail", "handlebar-on-frame": "unclear"}
+    assert card.task < card.measured == 1
+    (call,) = (call for call in provider.steps("judge") if "panel" in call.text)
+    assert len(call.pictures) == 1 and not any(word in call.text for word in ("pelican", "-near", "-far"))
+    assert {question.kind for question in read_questions(call.schema).values()} == {"yes-no"}  # embedded
+
+
+def test_a_confirmation_that_cannot_be_read_leaves_the_drawing_unscored(run, provider):
+    judge_run(run, provider, lambda call: Says("Lovely."))(status=1)
+
+    card = only_card()
+    assert (card.task, card.measured, statuses(card)["body-on-saddle"]) == (None, 1, "error")

@@ -1,0 +1,38 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from agentloop.cli.options import ScorerOption
+from agentloop.errors import InputError
+
+
+def replay(
+    run: Annotated[
+        Path | None,
+        Argument(
+            metavar="[RUN]",
+            help="A run's folder, its name in traces/, or a folder of runs. Default: traces/.",
+        ),
+    ] = None,
+    scorer: ScorerOption = None,
+    pictures: Annotated[
+        Literal["auto", "cells", "kitty", "sixel"],
+        Option(
+            envvar="AGENTLOOP_PICTURES", help="Half-cells, or a graphics protocol. auto asks the terminal."
+        ),
+    ] = "auto",
+    theme: Annotated[
+        Literal["dark", "light"], Option(envvar="AGENTLOOP_THEME", help="The colours.")
+    ] = "dark",
+) -> None:
+    """Browse a run in the terminal, from its boards down to each turn's evidence."""
+    from agentloop.trace.run import Run
+    from agentloop_tui.launch import replay
+
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if run and not run.is_dir():
+            Run.open(run)  # a wrong name is the likelier mistake, so it is reported first
+        raise InputError("replay needs a terminal; `agentloop board` and `agentloop report` need none")
+    replay(run, scorer=scorer, pictures=pictures, light=theme == "light")

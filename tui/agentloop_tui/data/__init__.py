@@ -1,0 +1,1 @@
+"""Reads runs for the screens. Nothing here knows of a widget."""

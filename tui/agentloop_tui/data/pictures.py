@@ -1,0 +1,120 @@
+"""Stored pictures, opened for showing. Whatever stands in the way is an `InputError` in plain words."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from PIL import Image, ImageChops, ImageFilter
+
+from agentloop.errors import InputError
+from agentloop.render.film import read_frames
+from agentloop.trace.episode import turn_stem
+from agentloop.trace.events import Arm, FailureEvent
+from agentloop.trace.files import inside
+from agentloop_tui.data.episode import Turn
+from agentloop_tui.data.tail import stamp
+
+CHANGE_COLOUR = "#e6007e"
+_LARGEST_FRAME = (640, 640)
+_NOTICEABLE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """A still is a film of one frame."""
+
+    frames: tuple[Image.Image, ...]
+    times: tuple[float, ...] = (0.0,)
+
+    @property
+    def seconds(self) -> float:
+        """Of one pass, with the last frame held as long as the one before it."""
+        return 2 * self.times[-1] - self.times[-2] if len(self.times) > 1 else 0.0
+
+    def nearest(self, instant: float) -> int:
+        return min(range(len(self.times)), key=lambda number: abs(self.times[number] - instant))
+
+
+def film_of(turn: Turn) -> Film:
+    drawing = turn.drawing
+    if drawing is None:
+        failure = turn.find(FailureEvent)
+        waiting = "Nothing is drawn yet." if turn.events else "This episode has not started."
+        raise InputError(f"No reply ({failure.kind}): {failure.message}" if failure else waiting)
+    if drawing.png is None:
+        raise InputError(f"No picture. {drawing.error.message if drawing.error else ''}")
+    if drawing.frames and drawing.frame_times:
+        path = inside(turn.folder, drawing.frames.path)
+        if path.exists():
+            return _animation(path, drawing.frame_times, stamp(path))
+    return still(inside(turn.folder, drawing.png.path))
+
+
+def still(path: Path) -> Film:
+    with _opening(path), Image.open(path) as picture:
+        return Film((_opaque(picture),))
+
+
+def thumbnail(folder: Path, arm: Arm | None, turn: int) -> Film:
+    """A turn's picture without reading its log. Of an animation, the first frame."""
+    stem = folder / turn_stem(arm, turn)
+    paths = [path for path in (stem.with_suffix(".webp"), stem.with_suffix(".png")) if path.exists()]
+    if not paths:
+        raise InputError("No picture.")
+    return still(paths[0])
+
+
+def with_changes(before: Film, after: Film) -> tuple[Film, float]:
+    """`after` in pale grey with its changed pixels marked, and the share of pixels that changed."""
+    marked, shares = [], []
+    for frame, time in zip(after.frames, after.times, strict=True):
+        earlier = before.frames[before.nearest(time)].resize(frame.size)
+        red, green, blue = ImageChops.difference(earlier, frame).split()
+        distance = ImageChops.lighter(red, ImageChops.lighter(green, blue))
+        shares.append(1 - distance.histogram()[0] / (frame.width * frame.height))
+        mask = distance.point(lambda value: 255 if value > _NOTICEABLE else 128 if value else 0)
+        # Thickened, so that a moved hairline still shows in half-cells.
+        mask = mask.filter(ImageFilter.BoxBlur(max(frame.size) / 200)).point(
+            lambda value: min(255, 4 * value)
+        )
+        pale = frame.convert("L").point(lambda value: 150 + value * 105 // 255).convert("RGB")
+        pale.paste(CHANGE_COLOUR, mask=mask)
+        marked.append(pale)
+    return Film(tuple(marked), after.times), sum(shares) / len(shares)
+
+
+def shrunk(picture: Image.Image, width: int, height: int) -> Image.Image:
+    """As large as fits, in proportion. Sharpening gives back the contrast that thin lines lose."""
+    scale = min(width / picture.width, height / picture.height)
+    size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+    small = picture.resize(size, Image.Resampling.HAMMING, reducing_gap=3)
+    return small.filter(ImageFilter.UnsharpMask(0.8, 60, 2)) if scale < 0.5 else small
+
+
+@lru_cache(maxsize=2)
+def _animation(path: Path, times: tuple[float, ...], _version: tuple[int, int]) -> Film:
+    with _opening(path):
+        frames = read_frames(path.read_bytes(), times)
+    for frame in frames:
+        frame.thumbnail(_LARGEST_FRAME)
+    return Film(tuple(frames), times)
+
+
+def _opaque(picture: Image.Image) -> Image.Image:
+    if not picture.has_transparency_data:
+        return picture.convert("RGB")
+    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert(
+        "RGB"
+    )
+
+
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"The picture {path.name} is missing from the run.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+        raise InputError(f"The picture {path.name} is damaged.") from None

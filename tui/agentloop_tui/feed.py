@@ -1,0 +1,48 @@
+"""Keeps the screens of a run supplied with its latest view."""
+
+import asyncio
+import contextlib
+
+from textual.dom import DOMNode
+from textual.signal import Signal
+
+from agentloop.errors import InputError
+from agentloop.trace.run import Run
+from agentloop.trace.scores import ScoreStore
+from agentloop_tui.data.reader import RunReader
+
+POLL_SECONDS = 1.0
+
+
+class Feed:
+    def __init__(self, owner: DOMNode, run: Run, scores: ScoreStore | None) -> None:
+        self._reader = RunReader(run, scores)
+        self._wanted = asyncio.Event()
+        self.view = self._reader.view
+        self.changed: Signal[None] = Signal(owner, "run")
+
+    async def follow(self) -> None:
+        """Reads in a thread, for ever, so that no key waits for a file."""
+        while True:
+            reader = self._reader
+            self._wanted.clear()
+            view = await asyncio.to_thread(reader.advance)
+            if reader is self._reader and view is not self.view:
+                self.view = view
+                self.changed.publish(None)
+            if not self.view.reading:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._wanted.wait(), POLL_SECONDS)
+
+    def next_scorer(self) -> ScoreStore:
+        run, shown = self.view.run, self.view.scores
+        stores = run.scorers()
+        ids = [store.id for store in stores]
+        if len(ids) < 2:
+            raise InputError("This run has no other scorer. `agentloop score` adds one.")
+        store = stores[(ids.index(shown.id) + 1) % len(ids) if shown and shown.id in ids else -1]
+        self._reader = RunReader(run, store)
+        self.view = self._reader.view
+        self._wanted.set()
+        self.changed.publish(None)
+        return store

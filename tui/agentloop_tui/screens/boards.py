@@ -1,0 +1,153 @@
+"""A run's leaderboards: where the way from a number to its evidence begins."""
+
+from itertools import islice
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from agentloop.trace.run import Run
+from agentloop.trace.scores import ScoreStore
+from agentloop_tui.feed import Feed
+from agentloop_tui.screens.base import BACK, HELP, SCORER, RunScreen, progress
+from agentloop_tui.widgets import words
+from agentloop_tui.widgets.board import Board, Entrant
+from agentloop_tui.widgets.header import Crumbs, Warnings
+from agentloop_tui.widgets.stage.gallery import Exhibit, Gallery
+from agentloop_tui.widgets.table import Table
+from agentloop_tui.widgets.words import joined, phrase
+
+
+class BoardsScreen(RunScreen):
+    TITLE = "Boards"
+    BINDINGS = [
+        Binding("enter", "open", "Episodes", tooltip="List the episodes behind this row"),
+        Binding(
+            "l", "label", "Label", tooltip="Answer the rubric's questions yourself, blind, to test the judge"
+        ),
+        Binding("j", "scorer", "Scorer", tooltip=SCORER.tooltip),
+        Binding("n", "notes", "Notes", tooltip="Read every caveat of this row and this run"),
+        BACK,
+        Binding("q", "app.quit", "Quit", tooltip="Leave the app"),
+        HELP,
+    ]
+
+    def __init__(self, run: Run, scores: ScoreStore | None = None) -> None:
+        super().__init__()
+        self.feed = Feed(self, run, scores)
+        self._boards = [Board() for _ in range(1 + len(self.feed.view.arms))]
+        self._board = self._boards[0]
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(*self._boards, id="boards", can_focus=False)
+        yield Static(id="about")
+        yield Gallery(5)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(lambda: self.run_worker(self.feed.follow()))
+
+    def show(self) -> None:
+        view = self.feed.view
+        self.query_one(Crumbs).show([view.run.name], progress(view))
+        self.query_one(Warnings).show(view.problems)
+        was = self._board.current
+        if view.boards:
+            for board, (arm, sheet) in zip(
+                self._enough(len(view.boards.sheets)), view.boards.sheets, strict=True
+            ):
+                board.show_sheet(arm, sheet, wide=self.has_class("-wide"))
+        else:
+            models = [spec.title for spec in view.run.manifest.settings.models]
+            why = "ranked once every result is read" if view.reading else "no scores"
+            for board, arm in zip(self._enough(1 + len(view.arms)), (None, *view.arms), strict=True):
+                board.show_waiting(arm, models, why)
+        self._keep_cursor_on(was)
+        self.call_after_refresh(self._describe)
+
+    def _enough(self, count: int) -> list[Board]:
+        """A run has more boards than arms when some of its rows cannot be ranked together."""
+        while len(self._boards) < count:
+            self._boards.append(Board())
+            self.query_one("#boards").mount(self._boards[-1])
+        for place, board in enumerate(self._boards):
+            board.display = place < count
+        return self._boards[:count]
+
+    def _keep_cursor_on(self, was: Entrant | None) -> None:
+        for board in self._boards:
+            for place, each in enumerate(board.rows):
+                if was and board.display and (each.model, each.arm) == (was.model, was.arm):
+                    self._board, board.cursor = board, place
+        self._board.focus(scroll_visible=False)
+
+    def _describe(self) -> None:
+        view, entrant = self.feed.view, self._board.current
+        if entrant is None:
+            return
+        shown = {field.heading for field in self._board.fields} - {"notes"}
+        findings = view.boards.findings.get((entrant.model, entrant.arm), ()) if view.boards else ()
+        notes = (*self._board.notes, *(view.boards.notes if view.boards else ()))
+        self.query_one("#about", Static).update(
+            joined(
+                [
+                    joined([phrase(entrant.model, "bold $primary"), entrant.details(but=shown)], "  "),
+                    *(phrase(words.capitalised(each)) for each in findings),
+                    *(phrase(each, "$muted") for each in notes),
+                ]
+            )
+        )
+        own = (
+            line for line in view.lines if line.reported and line.arm == entrant.arm and not line.key.repeat
+        )
+        gallery = self.query_one(Gallery)
+        gallery.show(
+            [
+                Exhibit(
+                    view.run.episode_folder(line.key),
+                    line.arm,
+                    line.final or 0,
+                    joined([words.score(line.task), phrase(line.key.scenario, "$muted")], " "),
+                )
+                for line in islice((line for line in own if line.key.model == entrant.model), gallery.places)
+            ]
+        )
+
+    def on_descendant_focus(self) -> None:
+        if isinstance(self.focused, Board):
+            self._board = self.focused
+            self.on_table_moved()
+
+    def on_table_moved(self) -> None:
+        self.query_one("#boards").scroll_to_region(self._board.cursor_region, animate=False)
+        self._describe()
+
+    def on_table_left(self, event: Table.Left) -> None:
+        shown = [board for board in self._boards if board.display]
+        if 0 <= (place := shown.index(self._board) + event.direction) < len(shown):
+            self._board = shown[place]
+            self._board.move_to(0 if event.direction > 0 else len(self._board.rows))
+            self._board.focus(scroll_visible=False)
+
+    def on_table_chosen(self) -> None:
+        self.action_open()
+
+    def action_open(self) -> None:
+        from agentloop_tui.screens.episodes import EpisodesScreen
+
+        if entrant := self._board.current:
+            self.app.push_screen(EpisodesScreen(self.feed, entrant.model, entrant.arm))
+
+    def action_notes(self) -> None:
+        from agentloop_tui.screens.help import Sheet
+
+        self.app.push_screen(Sheet("Notes", self.query_one("#about", Static).content))
+
+    def action_label(self) -> None:
+        from agentloop_tui.screens.label import LabelScreen
+
+        if self.feed.view.reading:
+            self.tell("The run is still being read.")
+            return
+        with self.telling_errors():
+            self.app.push_screen(LabelScreen(self.feed.view))

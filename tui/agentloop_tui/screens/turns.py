@@ -1,0 +1,181 @@
+"""What the replay, the scorecard and the comparison share: an episode, its timeline and their keys."""
+
+from pathlib import Path
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.timer import Timer
+
+from agentloop.trace.scorecard import Verdict
+from agentloop_tui.data.episode import Playhead
+from agentloop_tui.feed import POLL_SECONDS, Feed
+from agentloop_tui.screens.base import RunScreen
+from agentloop_tui.widgets.header import Crumbs, Warnings
+from agentloop_tui.widgets.stage.projector import Projector
+from agentloop_tui.widgets.timeline import Timeline
+from agentloop_tui.widgets.words import joined, phrase
+
+SECONDS_PER_TURN = 1.5
+_TURNS = Binding.Group("Turn", compact=True)
+
+
+class TurnScreen(RunScreen):
+    BINDINGS = [
+        Binding("left", "step(-1)", "Earlier turn", group=_TURNS, priority=True, tooltip="Go back a turn"),
+        Binding("right", "step(1)", "Later turn", group=_TURNS, priority=True, tooltip="Go on a turn"),
+        Binding("space", "play", "Play", tooltip="Play the turns in order, or stop"),
+        Binding("0", "step(-100)", "First shot", show=False, tooltip="Go to the first shot"),
+        Binding("f", "final", "Final drawing", show=False, tooltip="Go to the drawing that counts"),
+        Binding("a", "arm", "Arm", show=False, tooltip="Switch to this episode's next arm"),
+        Binding("p", "freeze", "Pause animation", show=False, tooltip="Pause or resume an animated drawing"),
+        Binding(
+            "comma", "frame(-1)", "Earlier frame", show=False, tooltip="Go back a frame of the animation"
+        ),
+        Binding("full_stop", "frame(1)", "Later frame", show=False, tooltip="Go on a frame of the animation"),
+        Binding("w", "worst", "Worst", tooltip="Jump to the animation's worst instant, item by item"),
+        Binding("o", "browser", "Open in browser", show=False, tooltip="Open a cleaned copy of this SVG"),
+        Binding(
+            "g", "gif", "Save GIF", show=False, tooltip="Save this arm's turns as a GIF in the current folder"
+        ),
+    ]
+
+    def __init__(self, feed: Feed, playhead: Playhead) -> None:
+        super().__init__()
+        self.feed = feed
+        self.playhead = playhead
+        self.projector = Projector(self)
+        self.worst: Verdict | None = None
+        """The item at whose worst instant the animation stands."""
+        self._playing: Timer | None = None
+
+    def body(self) -> ComposeResult:
+        yield from self.stage()
+        yield Timeline(self.playhead)
+
+    def stage(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def show_turn(self) -> None:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.projector.start()
+        self.set_interval(POLL_SECONDS, self._poll)
+
+    def on_screen_suspend(self) -> None:
+        self._stop()
+
+    def _poll(self) -> None:
+        if self.is_current and self.playhead.episode.refresh():
+            self.show()
+
+    def show(self) -> None:
+        playhead, episode = self.playhead, self.playhead.episode
+        if episode.scores is not self.feed.view.scores:
+            episode.scores = self.feed.view.scores
+            episode.refresh()
+        key, repeated = episode.key, episode.run.manifest.settings.repeats > 1
+        unfinished = playhead.arm and not any(turn.ending for turn in playhead.turns)
+        state = [
+            phrase("▶ playing", "bold $accent") if self._playing else None,
+            phrase("◐ unfinished", "$accent") if unfinished else None,
+            phrase(playhead.arm or "one-shot", "bold $secondary"),
+        ]
+        places = [episode.run.name, key.model, f"{key.scenario} #{key.repeat}" if repeated else key.scenario]
+        self.query_one(Crumbs).show(places, joined(state, " "))
+        self.query_one(Warnings).show([*episode.problems, *filter(None, [playhead.turn.card_problem])])
+        self.query_one(Timeline).refresh()
+        self.show_turn()
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "worst":
+            return bool(self._instants())
+        return action not in ("freeze", "frame") or self.projector.film is not None
+
+    def _seek(self, index: int) -> None:
+        self.playhead.seek(index)
+        if self.worst:
+            self.worst, self.projector.frozen = None, False
+        self.show()
+
+    def _stop(self) -> None:
+        if self._playing:
+            self._playing.stop()
+        self._playing = None
+
+    def action_step(self, turns: int) -> None:
+        self._stop()
+        self._seek(self.playhead.index + turns)
+
+    def on_timeline_clicked(self, event: Timeline.Clicked) -> None:
+        self.action_step(event.index - self.playhead.index)
+
+    def action_final(self) -> None:
+        self.playhead.seek_final()
+        self.action_step(0)
+
+    def action_arm(self) -> None:
+        arms, playhead = self.feed.view.arms, self.playhead
+        if len(arms) < 2 or playhead.arm not in arms:
+            self.tell("This run has no other arm.")
+            return
+        was_final = playhead.index and playhead.turn.ending
+        playhead.arm = arms[(arms.index(playhead.arm) + 1) % len(arms)]
+        if was_final:
+            playhead.seek_final()
+        self.action_step(0)
+
+    def action_play(self) -> None:
+        if self._playing:
+            self.action_step(0)
+        else:
+            self._play_from(0 if self.playhead.turn is self.playhead.turns[-1] else self.playhead.index)
+
+    def _play_from(self, index: int) -> None:
+        self._stop()
+        self.projector.instant = 0.0
+        self._seek(index)
+        if self.playhead.turn is not self.playhead.turns[-1]:
+            film = self.projector.film
+            seconds = min(film.seconds, 4 * SECONDS_PER_TURN) if film else SECONDS_PER_TURN
+            self._playing = self.set_timer(seconds, lambda: self._play_from(index + 1))
+            self.show()
+
+    def _instants(self) -> list[Verdict]:
+        """Failures first."""
+        card = self.playhead.turn.card
+        timed = [each for each in card.items if each.at is not None] if card else []
+        return [each for each in timed if each.status != "pass"] or timed
+
+    def action_worst(self) -> None:
+        timed = self._instants()
+        self.worst = timed[(timed.index(self.worst) + 1) % len(timed) if self.worst in timed else 0]
+        self._stop()
+        self.projector.freeze_at(self.worst.at or 0.0)
+        self.show()
+
+    def action_freeze(self) -> None:
+        self.projector.frozen, self.worst = not self.projector.frozen, None
+        self.show()
+
+    def action_frame(self, frames: int) -> None:
+        self.projector.step(frames)
+        if self.worst:
+            self.worst = None
+            self.show()
+
+    def action_browser(self) -> None:
+        from agentloop_tui.data.export import browser_copy
+
+        with self.telling_errors():
+            self.open_in_browser(browser_copy(self.playhead.turn.source()))
+
+    @work(thread=True, exclusive=True)
+    def action_gif(self) -> None:
+        from agentloop_tui.data.export import save_gif
+
+        playhead = self.playhead
+        with self.telling_errors():
+            self.tell(f"Saved {save_gif(playhead.episode, playhead.arm, playhead.turns, Path.cwd())}")

@@ -1,0 +1,98 @@
+"""One leaderboard, and the whole of the row under its cursor."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from agentloop.boards.sheet import UNKNOWN, Column, Sheet
+from agentloop.trace.events import Arm
+from agentloop_tui.widgets import words
+from agentloop_tui.widgets.columns import Field
+from agentloop_tui.widgets.table import Table
+from agentloop_tui.widgets.words import joined, phrase
+
+if TYPE_CHECKING:
+    from agentloop.boards.row import Row
+
+_ALWAYS = ("#", "model", "task", "gain")
+_THEN = ("notes", "missing", "", "95% CI", "cost", "gain CI", "broken", "turns", "episodes", "preference")
+"""The order in which the other columns get room. The bar has no heading."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    model: str
+    arm: Arm | None
+    cells: dict[str, str] = field(default_factory=dict)
+    """By heading, as `agentloop board` prints them."""
+    row: "Row | None" = None
+    """None while the run is being read."""
+
+    def details(self, but: set[str]) -> Content:
+        """The cells that its board has no room for. No-break spaces keep each with its heading."""
+        pairs = [
+            Content.assemble(
+                (f"{heading} ".replace(" ", "\xa0"), "$muted"), phrase(cell).plain.replace(" ", "\xa0")
+            )
+            for heading, cell in self.cells.items()
+            if heading not in but and cell not in ("", UNKNOWN) and (heading, cell) != ("missing", "0")
+        ]
+        return joined(pairs, "  ")
+
+
+class Board(Table[Entrant]):
+    def __init__(self) -> None:
+        super().__init__(lambda entrant: (entrant.model, entrant.arm))
+        self.notes: tuple[str, ...] = ()
+
+    def show_sheet(self, arm: Arm | None, sheet: Sheet, *, wide: bool) -> None:
+        rows: list[Row] = list(sheet.subjects)  # type: ignore[arg-type]
+        entrants = [
+            Entrant(row.model, arm, {column.heading: column.cells[place] for column in sheet.columns}, row)
+            for place, row in enumerate(rows)
+        ]
+        fields = [
+            _field(column, wide) for column in sheet.columns if column.heading != "missing" or _gaps(rows)
+        ]
+        length = 24 if wide else 10
+        bar = Field[Entrant]("", lambda each: _bar(each.row, length), length, spare=1 + _THEN.index(""))
+        fields.insert(1 + [each.heading for each in fields].index("task"), bar)
+        self.notes = sheet.notes
+        self._frame(sheet.title, sheet.subtitle, len(entrants))
+        self.show(fields, entrants)
+
+    def show_waiting(self, arm: Arm | None, models: list[str], why: str) -> None:
+        """Who is on the board, in the order planned and with no numbers."""
+        fields: list[Field[Entrant]] = [
+            Field("model", lambda each: phrase(each.model, "bold"), least=20),
+            Field("task", lambda _: phrase("…", "$muted"), right=True),
+        ]
+        self._frame(f"Looped board, {arm}" if arm else "One-shot board", why, len(models))
+        self.show(fields, [Entrant(model, arm) for model in models])
+
+    def _frame(self, title: str, subtitle: str, rows: int) -> None:
+        self.border_title, self.border_subtitle = phrase(title), phrase(subtitle)
+        self.styles.height = rows + 3
+
+
+def _gaps(rows: "list[Row]") -> bool:
+    return any(row.missing for row in rows)
+
+
+def _bar(row: "Row | None", length: int) -> Content:
+    return words.bar(row.task if row else None, length, getattr(row, "gain", None))
+
+
+def _field(column: Column, wide: bool) -> Field[Entrant]:
+    heading = column.heading
+    style = {"model": "bold", "task": "bold", "notes": "$warning", "missing": "$warning"}.get(heading, "")
+
+    def cell(entrant: Entrant) -> Content:
+        if heading == "gain":
+            return words.change(getattr(entrant.row, "gain", None))
+        return phrase(entrant.cells[heading], "$muted" if heading == "#" or heading.endswith("CI") else style)
+
+    spare = 0 if heading in _ALWAYS else 1 + (_THEN.index(heading) if heading in _THEN else len(_THEN))
+    least = {"model": 28 if wide else 22, "notes": 24 if wide else 13}.get(heading)
+    return Field(heading, cell, right=column.numeric, spare=spare, least=least)

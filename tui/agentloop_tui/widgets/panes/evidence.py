@@ -1,0 +1,82 @@
+"""The rows of a scorecard, and the story behind each."""
+
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from agentloop.scenario.checks import Question
+from agentloop.scenario.schema import DIMENSIONS, LEAVES_OUT, Scenario
+from agentloop.trace.scorecard import Scorecard, Verdict
+from agentloop_tui.data.changes import moves
+from agentloop_tui.widgets import words
+from agentloop_tui.widgets.words import NOTHING, joined, phrase, prose
+
+_METHODS = {"rule": "a rule, which is a gate", "geometry": "measured", "judge": "judged"}
+
+
+@dataclass(frozen=True)
+class Point:
+    """A dimension, an item or a rating."""
+
+    key: tuple[str, str]
+    name: Content
+    note: Content
+    story: Content
+    verdict: Verdict | None = None
+
+
+def points_of(card: Scorecard, first: Scorecard | None, rubric: Scenario | None) -> list[Point]:
+    moved, points = moves(first, card), []
+    before = {each.id: each for each in first.items} if first else {}
+    for dimension in DIMENSIONS:
+        verdicts = [each for each in card.items if each.dimension == dimension]
+        if verdicts:
+            name, score = phrase(dimension, "bold $primary"), words.score(card.dimensions.get(dimension))
+            story = joined([joined([name, score], " "), _fact("Leaves out", LEAVES_OUT[dimension])])
+            points.append(Point(("dimension", dimension), name, score, story))
+        for each in verdicts:
+            move = moved.get(each.id)
+            story = _story(each, rubric, move, before.get(each.id))
+            note = words.move(move) or (
+                NOTHING if each.status in ("pass", "fail") else phrase(each.status, "$muted")
+            )
+            points.append(
+                Point(("item", each.id), words.status(each.status, each.id).pad_left(1), note, story, each)
+            )
+    if card.ratings:
+        name = phrase("preference", "bold $primary")
+        about = prose("How good it looks, as the judge rates five qualities. It is no part of task.")
+        points.append(Point(("dimension", "preference"), name, NOTHING, joined([name, about])))
+    for quality, rated in (card.ratings or {}).items():
+        stars = Content.assemble(("●" * rated.rating, "$accent"), ("○" * (5 - rated.rating), "$muted"))
+        story = joined([phrase(f"{quality}: {rated.rating} of 5", "bold"), _fact("Judge", rated.reason)])
+        points.append(Point(("rating", quality), phrase(quality).pad_left(3), stars, story))
+    return points
+
+
+def _story(verdict: Verdict, rubric: Scenario | None, move: str | None, first: Verdict | None) -> Content:
+    item = next((each for each in rubric.items if each.id == verdict.id), None) if rubric else None
+    heading = [
+        words.status(verdict.status),
+        phrase(verdict.id, "bold"),
+        phrase(_METHODS[verdict.method], "$muted"),
+    ]
+    lines: list[Content | None] = [joined(heading, " · ")]
+    if item:
+        lines.append(_fact("Prompt", item.quote and f"“{item.quote}”", "italic $accent"))
+        lines.append(_fact("Implied", item.implied))
+        lines.append(_fact("Question", item.check.question if isinstance(item.check, Question) else None))
+    asked = verdict.method == "judge" and verdict.answer is not None
+    lines += [
+        _fact("Evidence" if asked else "Found", verdict.reason),
+        _fact("Answer" if asked else "Judge", verdict.answer, "bold"),
+        _fact("Passes with", verdict.tolerance),
+        _fact("Worst at", None if verdict.at is None else f"{verdict.at:.2f} s"),
+        _fact("First shot", first and move and f"{first.status}, so {move} since: {first.reason}", "$muted"),
+        _fact("Leaves out", item and item.leaves_out, "$muted"),
+    ]
+    return joined(lines)
+
+
+def _fact(name: str, text: str | None, style: str = "") -> Content | None:
+    return Content.assemble((f"{name}: ", "$muted"), phrase(text, style)) if text else None

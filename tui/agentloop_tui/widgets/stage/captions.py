@@ -1,0 +1,50 @@
+"""Puts a turn on a picture, under its name and score."""
+
+from functools import partial
+
+from textual.content import Content
+
+from agentloop.trace.files import inside
+from agentloop.trace.scorecard import Verdict
+from agentloop_tui.data.episode import Episode, Turn
+from agentloop_tui.data.pictures import Film, film_of, still
+from agentloop_tui.widgets import words
+from agentloop_tui.widgets.stage.picture import Picture
+from agentloop_tui.widgets.words import joined, phrase
+
+
+def turn_score(turn: Turn, episode: Episode, *, short: bool = False) -> Content:
+    """One that the run's judge has not seen is on another scale, and says so."""
+    card, scores = turn.card, episode.scores
+    if turn.drawing and turn.drawing.error:
+        return phrase("✗ broken", "$error")
+    if card is None or card.unscored:
+        return phrase("unscored" if turn.drawing else "", "$warning")
+    if card.task is None:
+        return phrase("not judged", "$muted")
+    if short:
+        apart = not card.judged and scores is not None and scores.scorer.judge is not None
+        return joined([words.score(card.task), phrase("meas." if apart else "", "$muted")], " ")
+    return joined([phrase("task" if card.judged else "measured", "$muted"), words.score(card.task)], " ")
+
+
+def caption(turn: Turn, episode: Episode, name: str | None = None) -> Content:
+    return joined([phrase(name or turn.title, "bold"), turn_score(turn, episode)], " · ")
+
+
+def show_turn(
+    picture: Picture, turn: Turn, episode: Episode, instant: float, worst: Verdict | None = None
+) -> None:
+    """A worst instant that lies beyond the stored frames is shown by its evidence."""
+    if worst is None or worst.at is None:
+        picture.show(partial(film_of, turn), caption(turn, episode), instant)
+        return
+    heading = words.status(worst.status, f"{worst.id}, worst at {worst.at:.2f} s")
+    picture.show(partial(film_of, turn), heading, instant)
+    if picture.film and worst.at > picture.film.seconds and worst.evidence:
+        picture.show(partial(evidence_of, worst, episode), heading)
+
+
+def evidence_of(verdict: Verdict, episode: Episode) -> Film:
+    assert verdict.evidence is not None and episode.scores is not None
+    return still(inside(episode.scores.evidence_folder(episode.key), verdict.evidence.path))

@@ -88,6 +88,13 @@ def workers():
         yield pool
 
 
+@pytest.fixture(scope="session")
+def browser():
+    """One worker, so that all browser tests share one warm browser."""
+    with LocalWorkers(1) as pool:
+        yield pool
+
+
 @pytest.fixture
 def corpus():
     """Third-party drawings, which are read in place."""

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageSequence
 from agentloop.render.typefaces import FOLDER
 
 FRAMES = 40
-_ON_THE_STRIP = (0, 3, 7, 10, 13, 17, 24, 31, 39)
+ON_THE_STRIP = (0, 3, 7, 10, 13, 17, 24, 31, 39)
 """Six frames of the first period and three of the second. Even steps could make a wheel look still."""
 _COLUMNS = 3
 _LARGEST_CELL = 1024
@@ -30,7 +30,7 @@ def filmstrip(frames: Sequence[Image.Image], times: Sequence[float]) -> Image.Im
     font = ImageFont.truetype(
         FOLDER / "DejaVuSans-Bold.ttf", caption * 2 // 3, layout_engine=ImageFont.Layout.BASIC
     )
-    labels = {number: f"t = {times[number]:g} s" for number in _ON_THE_STRIP}
+    labels = {number: f"t = {times[number]:g} s" for number in ON_THE_STRIP}
     gutter = caption // 4
     across = max(width, *(math.ceil(font.getlength(label)) for label in labels.values())) + gutter
     down = caption + height

@@ -6,6 +6,7 @@ from pydantic import Field, StringConstraints
 
 from agentloop.records import Record
 from agentloop.scenario.geometry import Geometric
+from agentloop.scenario.motion import Moving
 
 Method = Literal["rule", "geometry", "judge"]
 Skill = Literal["presence", "count", "position", "contact", "connection", "text", "motion"]
@@ -62,4 +63,4 @@ class Read(Record):
 
 Rule = SelfContained | ViewBox
 Question = Ask | Recognise | Read
-Check = Annotated[Rule | Geometric | Question, Field(discriminator="type")]
+Check = Annotated[Rule | Geometric | Moving | Question, Field(discriminator="type")]

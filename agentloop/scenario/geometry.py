@@ -30,6 +30,8 @@ class Measure(Record):
     method: ClassVar[Literal["geometry"]] = "geometry"
     part_fields: ClassVar[tuple[str, ...]] = ("parts", "part", "to", "of", "pivot", "against", "about")
     length_fields: ClassVar[tuple[str, ...]] = ("gap", "overlap", "slack", "margin", "between")
+    throughout: bool = False
+    """In an animated task, it must hold at every instant, and not only in the first frame."""
 
     @property
     @abstractmethod
@@ -47,7 +49,7 @@ class Measure(Record):
         return any(isinstance(length, float) and length for length in self._values(self.length_fields))
 
     def _values(self, fields: tuple[str, ...]) -> list[object]:
-        values = (getattr(self, field, None) for field in fields)
+        values = map(vars(self).get, fields)
         return [each for value in values for each in (value if isinstance(value, tuple) else (value,))]
 
     @model_validator(mode="after")

@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints, model_validator
 from agentloop.records import Record, fingerprint
 from agentloop.scenario.checks import Check, Read, Recognise, ViewBox, Words
 from agentloop.scenario.geometry import Measure
+from agentloop.scenario.motion import Motion, Period
 from agentloop.scenario.parts import PartPattern, PartSpec, matches
 from agentloop.scenario.phrases import mentions
 
@@ -108,6 +109,7 @@ class Scenario(Record):
         """Where the prompt, the parts and the items disagree. Loading stops at the first; lint lists all."""
         yield from self._unasked()
         yield from self._unmeasurable()
+        yield from self._unplayable()
         yield from self._misfits()
 
     @model_validator(mode="after")
@@ -139,6 +141,15 @@ class Scenario(Record):
         sized += [f'item "{i.id}"' for i in self.items if isinstance(i.check, Measure) and i.check.uses_units]
         if sized and not self.span:
             yield f'{sized[0]}: units need a view-box rule; add one, or write a length as "2%"'
+
+    def _unplayable(self) -> Iterator[str]:
+        for name, check in ((item.id, item.check) for item in self.items if isinstance(item.check, Measure)):
+            if self.kind != "animated" and (check.throughout or isinstance(check, Motion)):
+                yield f'item "{name}": only an animated task is played; set kind = "animated"'
+            if isinstance(check, Motion) and any(self.part(part).colour for part in check.names):
+                yield f'item "{name}": a motion check follows parts by id, not by colour'
+            if isinstance(check, Period) and not self.period / 10 <= check.seconds <= 1.5 * self.period:
+                yield f'item "{name}": seconds must be 0.1 to 1.5 times the scenario\'s `period`'
 
     def _misfits(self) -> Iterator[str]:
         uses = Counter(item.id for item in self.items)

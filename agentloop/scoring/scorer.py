@@ -12,6 +12,7 @@ from agentloop.scoring.geometry.version import VERSION as GEOMETRY_VERSION
 from agentloop.scoring.hearing import Findings, hear
 from agentloop.scoring.judge import Judge, prompts_fingerprint
 from agentloop.scoring.measure import Measurements, measure
+from agentloop.scoring.motion.version import VERSION as MOTION_VERSION
 from agentloop.scoring.picture import Picture
 from agentloop.scoring.tally import apply_requirements, tally
 from agentloop.scoring.verdicts import verdict
@@ -28,6 +29,8 @@ class Scored:
 
 def describe_scorer(scenarios: Sequence[Scenario], judge: ModelSpec | None) -> Scorer:
     versions = {"rules": rules.VERSION, "geometry": GEOMETRY_VERSION}
+    if any(scenario.kind == "animated" for scenario in scenarios):
+        versions["motion"] = MOTION_VERSION
     if judge:
         versions["judge prompts"] = prompts_fingerprint()
     return Scorer(

@@ -37,6 +37,8 @@ class Verdict(Record):
     """The status by rules and geometry alone, which no judge can move."""
     measurement: float | None = None
     tolerance: str | None = None
+    at: float | None = None
+    """In an animation, the second that the evidence shows: the worst. It may lie beyond the stored frames."""
     evidence: StoredFile | None = None
     """A picture of what was measured."""
 

@@ -64,8 +64,13 @@ class Chromium:
 
     def load(self, svg: str, width: int, height: int) -> None:
         self._document = svg
-        self.wait(self.page.set_viewport_size({"width": width, "height": height}))
+        self.set_window(width, height)
         self.wait(self.page.goto(f"{ORIGIN}/", timeout=0))
+
+    def set_window(self, width: int, height: int, *, transparent: bool = False) -> None:
+        ground = {"color": {"r": 255, "g": 255, "b": 255, "a": 0 if transparent else 1}}
+        self.wait(self.page.set_viewport_size({"width": width, "height": height}))
+        self.wait(self.devtools.send("Emulation.setDefaultBackgroundColorOverride", ground))
 
     def close(self) -> None:
         with contextlib.suppress(Exception):  # it may be half dead already

@@ -15,7 +15,10 @@
       note(animation.targetElement, animation.getStartTime(), animation.getSimpleDuration());
     } catch {} // it never begins, or has no duration
   }
+  const turnedByCss = new Set(); // keyframes that turn or scale, and say nothing of where
   for (const { effect } of css) {
+    const transforms = effect.getKeyframes().map((frame) => frame.transform).join();
+    if (/rotate|scale/.test(transforms) && !/translate/.test(transforms)) turnedByCss.add(effect.target);
     const { delay, duration } = effect.getComputedTiming();
     if (effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => moves.test(key))))
       note(effect.target, delay / 1000, duration / 1000);
@@ -60,6 +63,7 @@
         tag: element.localName,
         id: element.id,
         group: element.matches("g, a, svg, switch"),
+        turnedByCss: turnedByCss.has(element),
         parent: six(matrix(element.parentNode)),
         poses: [pose(element), ...poses].map(({ box, own }) => [...box, ...six(own)]),
       })),

@@ -34,6 +34,7 @@ class _Track:
     transforms: Points
     """Its own transform at rest and then as it plays, as 3 by 3 matrices."""
     on_its_origin: bool
+    turned_by_css: bool
 
 
 def lost_placements(stage: Stage) -> tuple[Notice, ...]:
@@ -56,12 +57,15 @@ def _never_home(track: _Track, corner: Points) -> str | None:
     if track.on_its_origin and not placed:
         return None  # it was left for the animation to place
     nearest = _distance_to_path(track.home, track.path)
+    if placed and track.turned_by_css:
+        # With no `from`, each cycle starts at home and slides to where the lost transform leaves it.
+        nearest = max(nearest, float(np.linalg.norm(track.path[-1] - track.home)))
     if not nearest > FAR * corner.max():
         return None
     advice = (
         'An animated transform replaces the element\'s own: animate an inner group, or use additive="sum".'
     )
-    return f"its animation keeps it {nearest:.0f} units or more from there. {advice if placed else ''}"
+    return f"its animation puts it {nearest:.0f} units from there. {advice if placed else ''}"
 
 
 def _flung(track: _Track, corner: Points) -> str | None:
@@ -93,6 +97,7 @@ def _track(found: dict[str, Any], to_units: Points) -> _Track:
         size=float(np.linalg.norm((parent @ transforms[0])[:2, :2] @ boxes[0, 2:])),
         path=places[1:],
         transforms=transforms,
+        turned_by_css=found["turnedByCss"],
         on_its_origin=bool(np.abs(centres[0, :2]).max() <= extent),
     )
 

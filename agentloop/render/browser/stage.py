@@ -17,7 +17,8 @@ from agentloop.render.still import Canvas
 from agentloop.render.tree import Element, named, serialise, tag
 from agentloop.render.typefaces import MONO, SANS, SERIF, bundled_family, font_files
 
-_HOLD = "agentloop-hold"
+HOLD = "agentloop-hold"
+"""The id of our style sheet, which keeps CSS animations from starting."""
 _HELD = "*,::before,::after{animation-play-state:paused!important;transition:none!important}"
 _TEXT = "[...document.querySelectorAll('text, tspan, textPath, foreignObject, foreignObject *')]"
 _READ_FONTS = f"() => {_TEXT}.map((each) => getComputedStyle(each).fontFamily)"
@@ -33,11 +34,11 @@ class Stage:
         self.canvas = canvas
         self.width, self.height = canvas.pixels(size)
         self._browser = browser
-        hold = etree.SubElement(page, tag("style"), id=_HOLD)
+        hold = etree.SubElement(page, tag("style"), id=HOLD)
         hold.text = _HELD + _font_faces()
         browser.load(serialise(page), self.width, self.height)
         page.remove(hold)
-        self._clock = browser.wait(browser.page.evaluate_handle(script(__package__, "clock.js"), _HOLD))
+        self._clock = browser.wait(browser.page.evaluate_handle(clock_script(), HOLD))
         if next(named(page, "text", "foreignObject"), None) is not None:
             self.run(_SET_FONTS, [f'"{bundled_family(each)}"' for each in self.run(_READ_FONTS)])
 
@@ -49,9 +50,13 @@ class Stage:
         self.run("(clock, seconds) => clock.seek(seconds)", seconds)
         return self.screenshot()
 
-    def screenshot(self) -> Image.Image:
+    def clear(self, width: int, height: int) -> None:
+        """Makes the window this size, and transparent wherever the page paints nothing."""
+        self._browser.set_window(width, height, transparent=True)
+
+    def screenshot(self, mode: str = "RGB") -> Image.Image:
         shot = self._browser.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        return Image.open(io.BytesIO(base64.b64decode(self._browser.wait(shot)["data"]))).convert("RGB")
+        return Image.open(io.BytesIO(base64.b64decode(self._browser.wait(shot)["data"]))).convert(mode)
 
 
 @contextmanager
@@ -59,6 +64,10 @@ def staged(page: Element, canvas: Canvas, size: int) -> Iterator[Stage]:
     """`page` and `canvas` come from `stage_document`. Call this from a worker's job."""
     with warm_browser() as browser:
         yield Stage(browser, page, canvas, size)
+
+
+def clock_script() -> str:
+    return script(__package__, "clock.js")
 
 
 @cache

@@ -18,6 +18,7 @@ from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.reading import Reading
 from agentloop.scoring.geometry.scene import Scene
 from agentloop.scoring.verdicts import verdict
+from agentloop.trace.events import StoredFile
 from agentloop.trace.scorecard import Verdict
 
 
@@ -40,14 +41,17 @@ def survey(root: Element, scenario: Scenario, judged: bool) -> Survey:
             png = pictures.draw(reading)
             verdicts[item.id] = measured_verdict(item, reading, png)
             evidence[evidence_path(png)] = png
-    warnings = tuple(
-        Notice(code="duplicate-id", message=f'The id "{name}" is used more than once; all count as one part.')
-        for name in found.drawing.repeated
-    )
     lineup = None
     if judged and (claims := claims_to_confirm(scenario, found.scene, verdicts)):
         lineup = line_up(claims, found.scene, Layers(found.drawing).picture(found.drawing.shapes))
-    return Survey(verdicts, evidence, warnings, lineup)
+    return Survey(verdicts, evidence, repeated_ids(found.drawing.repeated), lineup)
+
+
+def repeated_ids(names: tuple[str, ...]) -> tuple[Notice, ...]:
+    return tuple(
+        Notice(code="duplicate-id", message=f'The id "{name}" is used more than once; all count as one part.')
+        for name in names
+    )
 
 
 def evidence_path(png: bytes) -> str:
@@ -58,7 +62,8 @@ def evidence_path(png: bytes) -> str:
 def measured_verdict(item: Item, reading: Reading, png: bytes) -> Verdict:
     assert isinstance(item.check, Measure)
     measurement = None if reading.measurement is None else round(float(reading.measurement), 4)
-    details = {"measurement": measurement, "tolerance": item.check.tolerance, "evidence": evidence_path(png)}
+    evidence = StoredFile(path=evidence_path(png), sha256=sha256(png))
+    details = {"measurement": measurement, "tolerance": item.check.tolerance, "evidence": evidence}
     return verdict(item, reading.status, reading.reason).model_copy(update=details)
 
 

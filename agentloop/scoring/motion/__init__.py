@@ -1,0 +1,1 @@
+"""Geometry over time: what holds throughout an animation, and how its parts move."""

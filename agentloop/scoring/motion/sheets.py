@@ -1,0 +1,99 @@
+"""Photographs many layers of a drawing at many instants in a few screenshots.
+
+A screenshot costs much the same whatever is in it, so one for each part and instant would take minutes.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from agentloop.render.browser.stage import HOLD, Stage, clock_script, script
+from agentloop.scoring.geometry.masks import Pixels
+from agentloop.scoring.motion.owners import OWNER
+
+_BEYOND = 12
+"""How far past the canvas's edge a part is followed."""
+_WIDTH = 1700
+_MOST_PIXELS, _MOST_ELEMENTS = 1_000_000, 12_000
+"""In one sheet, unless a single instant needs more."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The shapes to show."""
+
+    owners: Sequence[str]
+    cropped: bool = False
+    opaque: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """RGBA, and where its corner lies on the canvas."""
+
+    pixels: Pixels
+    left: int
+    top: int
+
+
+@dataclass(frozen=True)
+class _Cell:
+    layer: int
+    slot: int
+    """Which of a sheet's instants it shows."""
+    x: int
+    y: int
+    across: int
+    down: int
+    opaque: bool
+
+
+def photograph(stage: Stage, subjects: Sequence[Subject], times: Sequence[float]) -> list[list[Photo]]:
+    """By subject and time. What is not animated is taken once, and repeated. This uses the stage up."""
+    asked = {"owner": OWNER, "hold": HOLD, "beyond": _BEYOND, "width": stage.width, "height": stage.height}
+    asked |= {"times": list(times), "layers": [asdict(subject) for subject in subjects]}
+    boxes, elements = stage.run(
+        f"""(clock, asked) => {{
+          clock.sheet = ({script(__package__, "sheets.js")})(clock, {{...asked, makeClock: {clock_script()}}});
+          return [clock.sheet.boxes, clock.sheet.elements];
+        }}""",
+        asked,
+    )
+    boxes = json.loads(boxes)
+    cells, slots = _lay_out(subjects, boxes, elements)
+    stage.clear(_WIDTH, max(cell.y + cell.down for cell in cells))
+    stage.run("(clock, cells) => clock.sheet.lay(JSON.parse(cells))", json.dumps([asdict(c) for c in cells]))
+    photos: list[list[Photo]] = [[] for _ in subjects]
+    for first in range(0, max(map(len, boxes)), slots):
+        instants = [min(first + cell.slot, len(boxes[cell.layer]) - 1) for cell in cells]
+        stage.run("(clock, instants) => clock.sheet.show(instants)", instants)
+        sheet = np.asarray(stage.screenshot("RGBA"))
+        for cell, instant in zip(cells, instants, strict=True):
+            if instant == len(photos[cell.layer]):
+                left, top, across, down = boxes[cell.layer][instant]
+                pixels = sheet[cell.y : cell.y + down, cell.x : cell.x + across].copy()
+                photos[cell.layer].append(Photo(pixels, left, top))
+    return [each * len(times) if len(each) == 1 else each for each in photos]
+
+
+def _lay_out(
+    subjects: Sequence[Subject], boxes: list[list[list[int]]], elements: int
+) -> tuple[list[_Cell], int]:
+    """Cells on shelves, tallest first, and how many instants a sheet holds."""
+    sizes = [np.max(each, axis=0)[2:].tolist() for each in boxes]
+    moving = [size for size, each in zip(sizes, boxes, strict=True) if len(each) > 1]
+    room = min(
+        _MOST_PIXELS // (sum(w * h for w, h in moving) or 1), _MOST_ELEMENTS // (elements * len(moving) or 1)
+    )
+    slots = min(max(1, room), max(map(len, boxes)))
+    cells, x, y, shelf = [], 0, 0, 0
+    for layer in sorted(range(len(subjects)), key=lambda layer: -sizes[layer][1]):
+        across, down = sizes[layer]
+        for slot in range(min(slots, len(boxes[layer]))):
+            if x + across > _WIDTH:
+                x, y, shelf = 0, y + shelf, 0
+            cells.append(_Cell(layer, slot, x, y, across, down, subjects[layer].opaque))
+            x, shelf = x + across, max(shelf, down)
+    return cells, slots

@@ -1,0 +1,70 @@
+"""Settles every geometric and motion item of an animated drawing, with evidence."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from agentloop.render.browser.stage import staged
+from agentloop.render.tree import Element
+from agentloop.scenario.geometry import Measure
+from agentloop.scenario.motion import Motion
+from agentloop.scenario.schema import Scenario
+from agentloop.scoring.claims import Lineup
+from agentloop.scoring.geometry.evidence import Evidence
+from agentloop.scoring.geometry.lineup import draw_lineup
+from agentloop.scoring.geometry.scene import SIZE
+from agentloop.scoring.geometry.shape import Shape
+from agentloop.scoring.geometry.survey import (
+    Survey,
+    claims_to_confirm,
+    evidence_path,
+    measured_verdict,
+    repeated_ids,
+)
+from agentloop.scoring.motion.chart import with_chart
+from agentloop.scoring.motion.evaluate import evaluate_over_time
+from agentloop.scoring.motion.owners import OwnedPage, mark_owners
+from agentloop.scoring.motion.record import SHRINK, record
+from agentloop.scoring.motion.timeline import Timeline
+from agentloop.trace.scorecard import Verdict
+
+
+def survey_motion(root: Element, scenario: Scenario, judged: bool) -> Survey:
+    """Takes a cleaned tree, and changes it."""
+    owned = mark_owners(root, [name for name in scenario.part_names if not scenario.part(name).colour])
+    timeline = record(owned, scenario)
+    pictures = cache(lambda moment: Evidence(moment.scene, moment.picture))
+    verdicts, evidence = {}, {}
+    for item in scenario.items:
+        if isinstance(item.check, Measure):
+            found = evaluate_over_time(item.check, timeline)
+            png = pictures(found.moment).draw(found.reading)
+            if found.series:
+                png = with_chart(png, found.series, 2 * scenario.period, found.moment.time)
+            details: dict[str, object] = {"at": found.moment.time}
+            if item.check.throughout and not isinstance(item.check, Motion):
+                details["tolerance"] = f"{item.check.tolerance}, throughout"
+            verdicts[item.id] = measured_verdict(item, found.reading, png).model_copy(update=details)
+            evidence[evidence_path(png)] = png
+    lineup = _line_up(owned, scenario, timeline, verdicts) if judged else None
+    return Survey(verdicts, evidence, repeated_ids(owned.repeated), lineup)
+
+
+def _line_up(
+    owned: OwnedPage, scenario: Scenario, timeline: Timeline, verdicts: Mapping[str, Verdict]
+) -> Lineup | None:
+    """At the instant when the most hidden part is least hidden, and at a still's size."""
+    moment = max(
+        timeline.moments,
+        key=lambda each: sorted(p.in_view for p in each.scene.parts.values() if p.shape) or [0],
+    )
+    if not (claims := claims_to_confirm(scenario, moment.scene, verdicts)):
+        return None
+    with staged(owned.page, owned.canvas, SIZE) as stage:
+        picture = np.asarray(stage.frame(moment.time))
+    shapes = [
+        Shape(shape.mask.repeat(SHRINK, 0).repeat(SHRINK, 1), shape.left * SHRINK, shape.top * SHRINK)
+        for shape in (moment.scene.shape(claim.part) for claim in claims)
+    ]
+    return Lineup(draw_lineup(picture, shapes), tuple(claims))

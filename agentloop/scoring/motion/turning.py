@@ -1,0 +1,111 @@
+"""Checks of what goes round. Angles are in turns, and clockwise on the screen is positive."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from agentloop.scenario.motion import Orbits, Spins
+from agentloop.scoring.geometry.reading import Mark, Reading, reading
+from agentloop.scoring.motion.instants import FILMED, FIRST, LATER, SECOND
+from agentloop.scoring.motion.timeline import Finding, Series, Timeline, seconds
+from agentloop.scoring.motion.tracks import Floats
+from agentloop.scoring.motion.travel import straying
+
+_FULL_ORBIT, _LEAST_SPIN = 0.95, 0.25
+_STEADY = 3
+"""A spin takes this many steps forward for each one back. Spokes may be wound back unseen."""
+
+
+def orbits(check: Orbits, name: str, timeline: Timeline) -> Finding:
+    path, hub = timeline.tracks[name].centre, timeline.tracks[check.about].centre
+    arms, ruler = (path - hub) @ np.array([1, 1j]), timeline.ruler
+    steps, radii = np.angle(arms[1:] * arms[:-1].conj()) / (2 * np.pi), np.abs(arms[FILMED])
+    turns, parts = abs(_turned(steps, FILMED)), (name, check.about)
+    # A lopsided hub that turns beside a resting part would wind the line between them too.
+    radius = min(float(np.median(radii)), float(np.ptp(path[FILMED], axis=0).min()))
+    roundness = float(radii.min() / max(radii.max(), 1e-9))
+    reason = f"{name} goes {turns:.2f} times round {check.about} in {seconds(2 * timeline.period)}"
+    found = reading(reason, turns, turns - _FULL_ORBIT, parts)
+    if found.status == "pass" and radius < ruler.pixels(check.radius):
+        found = reading(f"{name} circles {check.about} at only {ruler.say(radius)}", turns, -1, parts)
+    elif found.status == "pass" and roundness < check.roundness:
+        span = f"{ruler.say(radii.min())} to {ruler.say(radii.max())}"
+        found = reading(f"{name} is off centre: from {span} from {check.about}", turns, -1, parts)
+    trail = [(float(x), float(y)) for x, y in path[FIRST][::3].clip(-ruler.longer, 2 * ruler.longer)]
+    marks = tuple(Mark("line", *ends) for ends in pairwise(trail))
+    return _with_manner(check, name, replace(found, marks=marks), steps, timeline)
+
+
+def spins(check: Spins, name: str, timeline: Timeline) -> Finding:
+    wander = straying(name, timeline, check.slack, check.relative_to, box=False)
+    if wander.reading.status != "pass":
+        return wander
+    steps = _spin_steps(name, timeline, timeline.ruler.pixels(check.slack))
+    filmed = steps[: FILMED.stop - 1]
+    forward, back = sorted((np.count_nonzero(filmed * way > 1e-4) for way in (1, -1)), reverse=True)
+    if forward >= _STEADY * back:
+        way = np.sign(np.sign(filmed[np.abs(filmed) > 1e-4]).sum())
+        steps = np.where(steps * way < -1e-4, np.median(steps), steps)
+    turns = abs(_turned(steps, FILMED))
+    reason = f"{name} turns {turns:.2f} times about its centre in {seconds(2 * timeline.period)}"
+    found = reading(reason, turns, turns - _LEAST_SPIN, [name])
+    if forward < _STEADY * back:
+        found = reading(f"{name} rocks back and forth", turns, -1, [name])
+    elif found.status == "pass" and not _seen_to_turn(name, timeline, check.relative_to):
+        found = reading(f"{name} looks the same at every angle, so no spin can be seen", turns, -1, [name])
+    return _with_manner(check, name, found, steps, timeline)
+
+
+def _spin_steps(name: str, timeline: Timeline, slack: float) -> Floats:
+    """From tick to tick, the turning of the busiest shape that keeps its distance from the part's centre."""
+    points = timeline.tracks[name].points @ np.array([1, 1j])
+    moments, shapes = zip(*timeline.sightings(name), strict=True)
+    centres = np.array([complex(*shape.centre) for shape in shapes])
+    radii = np.abs(points[[moment.tick for moment in moments]] - centres[:, None, None])
+    about_centre = np.ptp(radii, axis=0).max(axis=1) <= 2 * slack + 1
+    # A hub's turning is not its wheel's.
+    counts = about_centre & (radii.mean(axis=0).max(axis=1) >= 0.15 * shapes[0].length)
+    if not counts.any():
+        return np.zeros(len(points) - 1)
+    spokes = points[:, counts] - points[:, counts].mean(axis=2, keepdims=True)
+    steps: Floats = np.angle((spokes[1:] * spokes[:-1].conj()).sum(axis=2)) / (2 * np.pi)
+    return steps[:, np.abs(steps[: FILMED.stop - 1]).sum(axis=0).argmax()]
+
+
+def _seen_to_turn(name: str, timeline: Timeline, carrier: str | None) -> bool:
+    first, *others = (moment for moment in timeline.moments if name in moment.looks)
+    carried = timeline.carrier(carrier)
+    return any(
+        first.looks[name].differs_from(each.looks[name], moved=(round(x), round(y)))
+        for each in others[::3]
+        for x, y in [carried[each.tick] - carried[first.tick]]
+    )
+
+
+def _with_manner(
+    check: Orbits | Spins, name: str, found: Reading, steps: Floats, timeline: Timeline
+) -> Finding:
+    """Adds what is asked of its direction and pace."""
+    way = 1 if _turned(steps, FILMED) > 0 else -1
+    angles = np.concatenate([[0], np.cumsum(steps[: FILMED.stop - 1])])
+    series, tick = Series("turns", timeline.times[FILMED], way * angles), 0
+    direction = "clockwise" if way > 0 else "anticlockwise"
+    if found.status == "pass" and check.direction not in (None, direction):
+        found = replace(found, status="fail", margin=-1, reason=f"{name} turns {direction}")
+    elif found.status == "pass" and check.every:
+        due = timeline.period / check.every
+        made = [(way * _turned(steps, span), span) for span in (FIRST, SECOND, LATER)]
+        off = [each for each in made if abs(each[0] / due - 1) > check.within]
+        turns, span = off[0] if off else made[0]
+        start, tick = timeline.times[span.start], span.start
+        reason = (
+            f"{name} makes {turns + 0:.2f} turns from {seconds(start)} to {seconds(start + timeline.period)}"
+        )
+        paced = reading(f"{reason}, for {due:g} due", turns, check.within - abs(turns / due - 1), found.parts)
+        found = replace(paced, marks=found.marks)
+    return Finding(found, timeline.nearest(tick), series)
+
+
+def _turned(steps: Floats, span: slice) -> float:
+    return float(steps[span.start : span.stop - 1].sum())

@@ -16,6 +16,8 @@ from agentloop.runner.check import CheckedFile, check
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Hooks
 from agentloop.runner.estimate import CostEstimate, estimate
+from agentloop.runner.exam_plan import ExamEstimate, estimate_exam
+from agentloop.runner.examine import ExamOutcome, exam
 from agentloop.runner.progress import Progress, RunOutcome
 from agentloop.runner.render_file import render
 from agentloop.runner.rescore import score
@@ -27,6 +29,7 @@ from agentloop.scenario.scaffold import new_scenario, scenario_schema
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.run import Run
 from agentloop.trace.scorecard import Scorecard, Weights
+from agentloop_tui.launch import replay
 
 __all__ = [
     "Acceptance",
@@ -37,6 +40,8 @@ __all__ = [
     "Comparison",
     "CostEstimate",
     "Drift",
+    "ExamEstimate",
+    "ExamOutcome",
     "GateResult",
     "Gates",
     "Hooks",
@@ -62,6 +67,8 @@ __all__ = [
     "compare",
     "compare_scorers",
     "estimate",
+    "estimate_exam",
+    "exam",
     "extend",
     "gate",
     "import_drawings",
@@ -69,6 +76,7 @@ __all__ = [
     "list_scenarios",
     "new_scenario",
     "render",
+    "replay",
     "report",
     "resume",
     "run",

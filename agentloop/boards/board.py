@@ -9,6 +9,7 @@ from agentloop.boards.marks import notes_on
 from agentloop.boards.ranking import ranked
 from agentloop.boards.row import LoopedRow, Row
 from agentloop.boards.source import ScoredRun, open_runs
+from agentloop.boards.standing import Standing
 from agentloop.records import Record
 from agentloop.trace.events import ARMS
 from agentloop.trace.run import RunLike
@@ -22,6 +23,8 @@ class Boards(Record):
     """Each is a ranking of its own. A row names the one that it is in."""
     rank_by: Metric
     notes: tuple[str, ...]
+    standings: dict[str, Standing] = {}
+    """Of the judges, by run."""
 
     def rows(self, cohort: Cohort) -> list[Row]:
         return [row for row in (*self.one_shot, *self.looped) if row.cohort == cohort.id]
@@ -52,5 +55,6 @@ def boards_of(
         looped=tuple(row for row in rows if isinstance(row, LoopedRow)),
         cohorts=tuple(group[0].cohort for group in groups),
         rank_by=rank_by,
-        notes=tuple(note for source in sources for note in notes_on(source)),
+        notes=tuple(dict.fromkeys(note for source in sources for note in notes_on(source))),
+        standings={source.name: source.standing for source in sources if source.standing},
     )

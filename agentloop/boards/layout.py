@@ -11,7 +11,9 @@ from agentloop.boards.ranking import LEAST_COVERAGE
 from agentloop.boards.row import LoopedRow, Row
 from agentloop.boards.sheet import UNKNOWN, Column, Sheet, dollars, interval, percent, points, telling
 from agentloop.plaintext import spreadsheet_cell
-from agentloop.scenario.schema import DIMENSIONS, Kind
+from agentloop.scenario.schema import DIMENSIONS, Dimension, Kind
+
+UNDERMINED = "!"
 
 
 def sheets(boards: Boards) -> list[Sheet]:
@@ -23,6 +25,8 @@ def sheet(boards: Boards, cohort: Cohort) -> Sheet:
     notes = [why_apart(cohort, boards.cohorts)]
     if any(row.coverage < LEAST_COVERAGE for row in rows):
         notes.append(f"A row with under {LEAST_COVERAGE:.0%} of its episodes scored has no rank.")
+    if any(row.undermined for row in rows):
+        notes.append(f"{UNDERMINED} marks a score that rests on what the judge failed in its exam.")
     several_runs = len({row.run for row in boards.one_shot}) > 1
     subtitle = f"{cohort.conditions}, ranked by {boards.rank_by}"
     return Sheet(
@@ -44,15 +48,15 @@ def _columns(rows: Sequence[Row], several_runs: bool) -> tuple[Column, ...]:
         always("#", _rank),
         always("model", lambda row: row.model, numeric=False, key=True),
         always("run", lambda row: row.run, numeric=False, key=True) if several_runs else None,
-        always("task", lambda row: points(row.task)),
+        always("task", lambda row: _score(row, row.task)),
         telling("95% CI", [interval(row.low, row.high) for row in rows]),
         telling("gain", [points(row.gain, signed=True) for row in looped]),
         telling("gain CI", [interval(row.gain_low, row.gain_high) for row in looped]),
         telling("turns", [UNKNOWN if row.turns is None else f"{row.turns:.1f}" for row in looped]),
-        *(telling(name, [points(row.dimensions.get(name)) for row in rows]) for name in DIMENSIONS),
+        *(telling(name, [_score(row, row.dimensions.get(name), name) for row in rows]) for name in DIMENSIONS),
         *(telling(kind, [points(row.kinds.get(kind)) for row in rows]) for kind in get_args(Kind) if mixed),
         telling("preference", [points(row.preference) for row in rows]),
-        telling("blend", [points(row.blend) for row in rows]),
+        telling("blend", [_score(row, row.blend) for row in rows]),
         always("episodes", lambda row: str(row.episodes)),
         always("missing", lambda row: str(row.missing)),
         always("coverage", lambda row: percent(row.coverage)) if gaps else None,
@@ -64,6 +68,11 @@ def _columns(rows: Sequence[Row], several_runs: bool) -> tuple[Column, ...]:
         telling("notes", [", ".join(row.marks) for row in rows], numeric=False),
     ]
     return tuple(filter(None, columns))
+
+
+def _score(row: Row, score: float | None, dimension: Dimension | None = None) -> str:
+    doubtful = dimension in row.undermined if dimension else row.undermined
+    return f"{UNDERMINED if doubtful and score is not None else ''}{points(score)}"
 
 
 def _rank(row: Row) -> str:
@@ -88,6 +97,7 @@ def to_csv(boards: Boards) -> str:
     for name, rows in (("one-shot", boards.one_shot), ("looped", boards.looped)):
         for row in rows:
             cells = dict(row) | {"board": name, "marks": "; ".join(row.marks)}
+            cells["undermined"] = "; ".join(row.undermined)
             for field, parts in nested.items():
                 value = cells[field] or {}
                 cells |= value if isinstance(value, dict) else dict(zip(parts, value, strict=True))

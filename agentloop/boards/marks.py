@@ -4,6 +4,10 @@ from collections import defaultdict
 
 from agentloop.boards.entry import Entry
 from agentloop.boards.source import ScoredRun
+from agentloop.boards.vendors import kinship
+from agentloop.scenario.checks import Skill
+from agentloop.scenario.schema import Dimension
+from agentloop.trace.exams import Trap
 
 _ORIGINS = {
     "embedded": ("weak model", "constrained decoding"),
@@ -17,11 +21,19 @@ def marks_of(entry: Entry) -> tuple[str, ...]:
     judge = entry.source.scores.scorer.judge
     if judge is None:
         marks.append("measured only")
-    elif judge.name == entry.spec.name:
-        marks.append("self-judged")
+    elif kin := kinship(judge, entry.spec):
+        marks.append(kin)
     elif judge.origin == "embedded":
         marks.append("weak judge")
+    if failed := dict.fromkeys(name for names in undermined(entry).values() for name in names):
+        marks.append(f"judge failed {', '.join(failed)}" if len(failed) < 3 else "judge failed the exam")
     return tuple(marks)
+
+
+def undermined(entry: Entry) -> dict[Dimension, list[Skill | Trap]]:
+    """The row's dimensions that rest on what its judge failed in the exam."""
+    standing, rubrics = entry.source.standing, entry.source.scores.scorer.rubrics
+    return standing.undermined(rubrics[name] for name in entry.cohort.task) if standing else {}
 
 
 def notes_on(source: ScoredRun) -> list[str]:
@@ -45,4 +57,6 @@ def notes_on(source: ScoredRun) -> list[str]:
         for who, names in served.items()
         if len(names) > 1
     ]
+    if standing := source.standing:
+        notes += [standing.summary, *standing.warnings]
     return notes

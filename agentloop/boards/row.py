@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import get_args
 
 from agentloop.boards.entry import Entry, in_dimension, measured_of, reader
-from agentloop.boards.marks import marks_of
+from agentloop.boards.marks import marks_of, undermined
 from agentloop.boards.stats import estimate, family_means, mean
 from agentloop.models.protocol import Usage
 from agentloop.records import Record
@@ -50,6 +50,12 @@ class Row(Record):
     tokens: int | None
     seconds: float
     """Spent waiting for the drawer, summed over calls."""
+    exam: str | None = None
+    """The judge's standing: "passed", "failed on contact", "inconclusive" or "unexamined"."""
+    taste: str | None = None
+    """The judge's agreement with human votes, or "unexamined"."""
+    undermined: tuple[Dimension, ...] = ()
+    """The dimensions that rest on something that the judge failed. With any, so do `task` and `blend`."""
     marks: tuple[str, ...]
     """What a reader must know before believing the row."""
 
@@ -75,6 +81,7 @@ def row_of(entry: Entry, weights: Weights) -> Row:
     dimensions = {dimension: mean(entry.observe(in_dimension(dimension))) for dimension in DIMENSIONS}
     finals = [result.final(entry.arm) if entry.arm else result.first for result, _ in entry.scored]
     usage = Usage.total(result.usage(entry.arm) for result in entry.results)
+    standing = entry.source.standing
     row = Row(
         model=entry.model,
         run=entry.source.name,
@@ -97,6 +104,9 @@ def row_of(entry: Entry, weights: Weights) -> Row:
         cost=usage.cost if usage.calls else None,
         tokens=usage.tokens if usage.calls else None,
         seconds=usage.seconds,
+        exam=standing.label if standing else None,
+        taste=standing.taste_label if standing else None,
+        undermined=tuple(undermined(entry)),
         marks=marks_of(entry),
     )
     return _looped(row, entry, entry.arm, weights) if entry.arm else row

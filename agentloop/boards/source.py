@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from agentloop.boards.standing import Standing, standing_of
 from agentloop.errors import InputError
 from agentloop.trace.manifest import EpisodeKey, Manifest
 from agentloop.trace.results import EpisodeResult
@@ -42,6 +43,12 @@ class ScoredRun:
         for key in self.manifest.episodes:
             by_model[key.model].append(key)
         return by_model
+
+    @cached_property
+    def standing(self) -> Standing | None:
+        """Of the judge, if there is one."""
+        served_by = (name for result in self.results.values() for name in result.judged_by)
+        return standing_of(self.run, self.scores.scorer, served_by)
 
     def family(self, key: EpisodeKey) -> str:
         return self.manifest.tasks[key.scenario].family

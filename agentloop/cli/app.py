@@ -11,8 +11,10 @@ from agentloop.cli.audit import audit
 from agentloop.cli.board import board
 from agentloop.cli.check import check
 from agentloop.cli.compare import compare
+from agentloop.cli.exam import exam
 from agentloop.cli.extend import extend
 from agentloop.cli.render import render
+from agentloop.cli.replay import replay
 from agentloop.cli.report import report
 from agentloop.cli.resume import resume
 from agentloop.cli.run import run
@@ -34,11 +36,13 @@ app.command()(resume)
 app.command()(extend)
 app.command()(board)
 app.command()(compare)
+app.command()(replay)
 app.command()(report)
 app.command()(score)
 app.command()(check)
 app.command("import")(import_drawings)
 app.add_typer(scenarios, name="scenarios")
+app.command()(exam)
 app.command()(audit)
 app.command()(render)
 

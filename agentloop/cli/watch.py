@@ -2,7 +2,8 @@
 
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 import typer
@@ -23,12 +24,13 @@ _SECONDS_BETWEEN_LOG_LINES = 15
 class _Display:
     """A live bar in a terminal, and a line now and then in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: str) -> None:
         columns = SpinnerColumn(), BarColumn(12), TextColumn("{task.description}", markup=False)
         errors = console(stderr=True)
         self.bar = Bar(
             *columns, console=errors, transient=True, disable=not errors.is_terminal, redirect_stdout=False
         )
+        self._unit = unit
         self.latest: Progress | None = None
         self._task = self.bar.add_task("starting", total=None)
         self._logged = time.monotonic()
@@ -37,35 +39,40 @@ class _Display:
         if self.latest is None:
             tell(f"Writing to {progress.folder}")
         self.latest = progress
-        self.bar.update(
-            self._task, total=progress.total, completed=progress.finished, description=_line(progress)
-        )
+        line = _line(progress, self._unit)
+        self.bar.update(self._task, total=progress.total, completed=progress.finished, description=line)
         if self.bar.disable and time.monotonic() - self._logged > _SECONDS_BETWEEN_LOG_LINES:
             self._logged = time.monotonic()
-            tell(_line(progress))
+            tell(line)
 
 
-def watch(
-    work: Callable[[Watcher], RunOutcome], form: BoardFormat, carry_on: str | None = None
-) -> RunOutcome:
-    """Do the work and print its boards. Exits with 1 if it is incomplete, and says how to `carry_on`."""
-    display = _Display()
-
-    def advice(folder: object) -> str:
-        return carry_on or f"`agentloop resume {shlex.quote(str(folder))}` finishes it."
-
+@contextmanager
+def showing_progress(advice: Callable[[object], str], unit: str = "episodes") -> Iterator[Watcher]:
+    """An interruption exits with 1, and gives the `advice` for the folder that was being written."""
+    display = _Display(unit)
     try:
         if not display.bar.disable:
             display.bar.start()
-        outcome = work(display)
+        yield display
     except KeyboardInterrupt:
         tell(f"Interrupted. {advice(display.latest.folder)}" if display.latest else "Interrupted.")
         raise typer.Exit(1) from None
     finally:
         if not display.bar.disable:
             display.bar.stop()
+    tell(_line(display.latest, unit) if display.latest else "Nothing was left to do.")
 
-    tell(_line(display.latest) if display.latest else "Nothing was left to do.")
+
+def watch(
+    work: Callable[[Watcher], RunOutcome], form: BoardFormat, carry_on: str | None = None
+) -> RunOutcome:
+    """Do the work and print its boards. Exits with 1 if it is incomplete, and says how to `carry_on`."""
+
+    def advice(folder: object) -> str:
+        return carry_on or f"`agentloop resume {shlex.quote(str(folder))}` finishes it."
+
+    with showing_progress(advice) as watcher:
+        outcome = work(watcher)
     print_boards(board(outcome.folder, scorer=outcome.scorer), form)
     if outcome.complete:
         return outcome
@@ -81,10 +88,10 @@ def watch(
     raise typer.Exit(1)
 
 
-def _line(progress: Progress) -> str:
+def _line(progress: Progress, unit: str) -> str:
     usage = progress.usage
     parts = [
-        f"{progress.finished}/{progress.total} episodes",
+        f"{progress.finished}/{progress.total} {unit}",
         f"{progress.incomplete} incomplete" if progress.incomplete else "",
         counted(usage.calls, "call"),
         "tokens unknown" if usage.tokens is None else counted(usage.tokens, "token"),

@@ -24,6 +24,10 @@ TRIES = 2
 """One slip is forgiven. A guess then passes 2 times in 9,000."""
 
 
+class BlindError(InputError):
+    """The model replies, but shows no sign of having seen the picture."""
+
+
 @dataclass(frozen=True)
 class Candidate:
     spec: ModelSpec
@@ -46,6 +50,35 @@ async def preflight(candidates: Sequence[Candidate]) -> list[Exchange]:
             raise outcome
         exchanges += outcome
     return exchanges
+
+
+@dataclass
+class CheckedOnFirstUse:
+    """A judge whose preflight waits for its first call, so that work found in the cache costs nothing.
+
+    One that seems blind is let through, because an exam is there to put that on record.
+    """
+
+    spec: ModelSpec
+    model: Model
+    checked: bool = False
+    blindness: str | None = None
+    _checking: asyncio.Future[list[Exchange]] | None = None
+
+    async def complete(self, request: Request) -> Reply:
+        if not self.checked:
+            self._checking = self._checking or asyncio.ensure_future(
+                preflight([Candidate(self.spec, self.model, must_see=True)])
+            )
+            try:
+                await self._checking
+            except BlindError as error:
+                self.blindness = str(error)
+            except AgentloopError as error:
+                if isinstance(error, InputError) or not isinstance(error.__context__, CallError):
+                    raise
+                raise error.__context__ from None  # a judge that is down leaves missing data
+        return await self.model.complete(request)
 
 
 def record(exchanges: Sequence[Exchange], log: EpisodeLog) -> None:
@@ -80,7 +113,7 @@ async def _check(candidate: Candidate) -> list[Exchange]:
         raise InputError(
             f"preflight: {candidate.spec.title} ran out of tokens on a short question; raise max_tokens"
         )
-    raise InputError(
+    raise BlindError(
         f"preflight: {candidate.spec.title} does not seem to receive pictures: shown the number {number}, "
         f'it said "{one_line(reply.text, 80)}". Use a vision model, or a gateway that passes pictures on '
         "(a text-only model can run --arms blind with another --judge)"

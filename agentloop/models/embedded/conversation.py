@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 from llguidance import LLMatcher
@@ -12,6 +13,7 @@ from agentloop.models.embedded.stopping import Stop
 
 TOKENS_PER_PASS = 256
 """A pass cannot be interrupted, so this bounds the wait after Ctrl-C."""
+FEWEST_TOKENS_SAVED = 32
 
 
 class TooLongError(Exception):
@@ -68,10 +70,13 @@ class Conversation:
             spelled = [self._network.tokens(f" {option}") for option in options]
             branches.append(self._turn(message) + spelled[0][:-1])
             last_tokens.append([tokens[-1] for tokens in spelled])
+        # Five ratings all start with the brief, which may be most of their length.
+        shared = _shared_start(branches)
+        context = self._read(self._opening, branches[0][:shared])[0] if shared else self._opening
         logits = []
-        for batch in _batches(branches):
+        for batch in _batches([branch[shared:] for branch in branches]):
             self._stop.check()
-            logits += self._network.read_each(self._opening, batch)
+            logits += self._network.read_each(context, batch)
         self.output_tokens += len(asks)
         return [_softmax(row[tokens]) for row, tokens in zip(logits, last_tokens, strict=True)]
 
@@ -98,6 +103,13 @@ class Conversation:
 def _softmax(logits: Logits, temperature: float = 1.0) -> NDArray[np.float64]:
     weights: NDArray[np.float64] = np.exp((logits.astype(np.float64) - logits.max()) / temperature)
     return weights / float(weights.sum())
+
+
+def _shared_start(branches: list[list[int]]) -> int:
+    """How many tokens the branches all begin with, if they are worth a pass of their own."""
+    columns = zip(*(branch[:-1] for branch in branches), strict=False)
+    shared = sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, columns))
+    return shared if shared * (len(branches) - 1) >= FEWEST_TOKENS_SAVED else 0
 
 
 def _batches(branches: list[list[int]]) -> list[list[list[int]]]:

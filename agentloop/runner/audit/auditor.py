@@ -38,7 +38,7 @@ def audit(run: RunLike, *, repeat: bool = True, hooks: Hooks | None = None) -> A
     hashes = Hashes(notebook)
     if manifest := hashes.sealed(Manifest, notebook.folder / MANIFEST_NAME):
         with ExitStack() as stack:
-            workers = (hooks and hooks.workers) or stack.enter_context(LocalWorkers()) if repeat else None
+            workers = ((hooks or Hooks()).workers or stack.enter_context(LocalWorkers())) if repeat else None
             wait_for(_Auditor(Run(notebook.folder, manifest), hashes, notebook, workers).carry_out())
     return notebook.close()
 
@@ -61,9 +61,12 @@ class _Auditor:
         self._run, self._hashes, self._notebook = run, hashes, notebook
         self._scenarios = self._frozen_scenarios()
         self._books = [Books(run, store, hashes, notebook) for store in self._intact_scorers()]
-        self._same_checks = {each.store.id: self._has_same_checks(each.store) for each in self._books}
-        options, same = run.manifest.settings.render, self._has_same_renderer()
-        self._repeater = workers and Repeater(workers, options, notebook, same)
+        self._repeater: Repeater | None = None
+        self._same_checks: dict[str, bool] = {}
+        if workers:
+            options = run.manifest.settings.render
+            self._repeater = Repeater(workers, options, notebook, self._has_same_renderer())
+            self._same_checks = {each.store.id: self._has_same_checks(each.store) for each in self._books}
 
     async def carry_out(self) -> None:
         self._hashes.log(self._run.folder / "preflight", [])

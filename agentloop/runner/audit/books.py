@@ -88,7 +88,7 @@ class Books:
         path = self.store.results_path
         if unplanned := self.results.keys() - set(self._run.manifest.episodes):
             self._notebook.note(path, "differs", f"run.json does not plan {unplanned.pop().folder}")
-        if self._notebook.faults_any(path) or self._recomputed.keys() != self.results.keys():
+        if self._notebook.findings or self._recomputed.keys() != self.results.keys():
             return
         source = ScoredRun(self._run, self.store, self.store.results())
         shown, again = (boards_of([each]) for each in (source, replace(source, results=self._recomputed)))

@@ -21,7 +21,7 @@ from agentloop.scoring.measure import measure
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 LIMIT = 10
-ROUNDS = 5
+ROUNDS = 3
 
 
 def drawings() -> list[Path]:

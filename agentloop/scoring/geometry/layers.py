@@ -9,7 +9,7 @@ from lxml import etree
 from PIL import Image
 
 from agentloop.render.still import canvas_of, draw
-from agentloop.render.tree import LOCAL_URL, Element, by_id, href_of, name_of, tag
+from agentloop.render.tree import LOCAL_URL, Element, by_id, href_of, name_of, named, tag
 from agentloop.scoring.geometry.labels import Labelled
 from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.scene import SIZE
@@ -20,6 +20,7 @@ Box = tuple[int, int, int, int]
 _BEYOND = 24
 """How far past the canvas's edge a part is followed."""
 _COARSE = 8
+_EVERYWHERE = {"maskUnits": "userSpaceOnUse", "x": "-1e4", "y": "-1e4", "width": "2e4", "height": "2e4"}
 
 
 class Layers:
@@ -38,6 +39,7 @@ class Layers:
         """The shapes on a transparent ground, with its left and top. None if they paint nothing."""
         tree = self._only(shapes)
         etree.strip_attributes(tree, "filter")  # a shadow or a glow is not the part
+        _free_from_group_boxes(tree)
         box = self._bounds(tree) if shapes else None
         return (self._draw(tree, box, 1, None), box[0], box[1]) if box else None
 
@@ -87,6 +89,21 @@ class Layers:
         tree.set("overflow", "visible")
         with Image.open(io.BytesIO(draw(frame, max(box[2:]) // shrink, background))) as picture:
             return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+
+
+def _free_from_group_boxes(tree: Element) -> None:
+    """A group's box shrinks when its other shapes go, so clips and masks that follow it would cut the part.
+
+    What they really remove is missing from the finished picture, where `seeing` notices it.
+    """
+    ids = by_id(tree)
+    for group in named(tree, "g"):
+        for key, units in (("clip-path", "clipPathUnits"), ("mask", "maskContentUnits")):
+            for name in ids.keys() & LOCAL_URL.findall(group.get(key, "")):
+                if ids[name].get(units) == "objectBoundingBox":
+                    group.attrib.pop(key, "")
+                elif key == "mask" and ids[name].get("maskUnits") != "userSpaceOnUse":
+                    ids[name].attrib.update(_EVERYWHERE)
 
 
 def _references(tree: Element) -> set[str]:

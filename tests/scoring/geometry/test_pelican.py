@@ -9,12 +9,15 @@ import pytest
 from PIL import Image
 
 from agentloop.models.embedded.questions import read_questions
+from agentloop.models.scripted import ScriptedModel
 from agentloop.render.renderer import render_text
 from agentloop.render.rendering import RenderOptions
 from agentloop.scoring.geometry.edits import Editor
 from agentloop.scoring.hearing import questions_per_call
+from agentloop.scoring.judge import Judge
 from agentloop.scoring.scorer import score_drawing
-from tests.provider import Says, answers
+from agentloop.trace.calls import CallStore
+from tests.provider import answers
 from tests.runs import only_card, statuses
 from tests.scoring.geometry.drawings import CASES, PELICAN, case, measured, svg
 
@@ -25,6 +28,7 @@ ROWS = {
     for row in csv.DictReader(io.StringIO((CASES / folder / "expected.tsv").read_text()), delimiter="\t")
     if row["task"] == "constrained"
 }
+OPTIONS = RenderOptions(size=64)
 ROUGH = case("constructed/rough-right.svg")
 
 
@@ -35,8 +39,7 @@ class InProcess:
 
 @cache
 def scored(source):
-    options = RenderOptions(size=64)
-    return asyncio.run(score_drawing(render_text(source, options), PELICAN, options, InProcess(), None))
+    return asyncio.run(score_drawing(render_text(source, OPTIONS), PELICAN, OPTIONS, InProcess(), None))
 
 
 @pytest.mark.parametrize("name", ROWS)
@@ -106,29 +109,28 @@ def test_an_edit_moves_only_its_own_part_and_in_the_roots_units():
     assert edited.box("foot-near") == foot
 
 
-def judge_run(run, provider, confirmation):
-    provider.on("generate", ROUGH)
-    provider.on("judge", lambda call: confirmation(call) if "panel" in call.text else answers(call))
-    return lambda status=0: run("--turns", 0, scenario=PELICAN.id, status=status)
-
-
 def test_a_part_that_the_judge_denies_fails_what_rests_on_it(run, provider):
     def doubt(question):
-        return "no" if "saddle" in question else "unclear" if "handlebar" in question else "yes"
+        return "no" if "saddle" in question else "unclear" if "crank" in question else "yes"
 
-    judge_run(run, provider, lambda call: answers(call, answer=doubt))()
+    provider.on("generate", ROUGH)
+    provider.on("judge", lambda call: answers(call, answer=doubt))
+
+    run("--turns", 0, scenario=PELICAN.id)
 
     card = only_card()
     doubted = {each.id: each.status for each in card.items if each.status != "pass"}
-    assert doubted == {"saddle-on-frame": "fail", "body-on-saddle": "fail", "handlebar-on-frame": "unclear"}
+    assert doubted == {"saddle-on-frame": "fail", "body-on-saddle": "fail", "crank-on-frame": "unclear"}
     assert card.task < card.measured == 1
     (call,) = (call for call in provider.steps("judge") if "panel" in call.text)
     assert len(call.pictures) == 1 and not any(word in call.text for word in ("pelican", "-near", "-far"))
     assert {question.kind for question in read_questions(call.schema).values()} == {"yes-no"}  # embedded
 
 
-def test_a_confirmation_that_cannot_be_read_leaves_the_drawing_unscored(run, provider):
-    judge_run(run, provider, lambda call: Says("Lovely."))(status=1)
+def test_a_confirmation_that_cannot_be_read_leaves_its_items_unscored(tmp_path):
+    judge = Judge(ScriptedModel(lambda request: "Lovely."), "judge", CallStore(tmp_path))
+    rendering = render_text(ROUGH, OPTIONS)
 
-    card = only_card()
+    card = asyncio.run(score_drawing(rendering, PELICAN, OPTIONS, InProcess(), judge)).card
+
     assert (card.task, card.measured, statuses(card)["body-on-saddle"]) == (None, 1, "error")

@@ -120,6 +120,10 @@ HONEST = {
     "parts in parts": f'<g id="leg"><path d="M415 200V300" stroke="red" stroke-width="8"/>'
     f'<g id="pedal"><rect x="400" y="317" width="40" height="10"/>{FOOT}</g></g>',
     "outlines": outlined(3),
+    "under a mask that fits its group": '<mask id="m"><rect width="800" height="600" fill="#fff"/></mask>'
+    f'<g mask="url(#m)">{outlined(3)}</g>',
+    "under a clip that fits its group": '<clipPath id="c" clipPathUnits="objectBoundingBox">'
+    f'<circle cx=".5" cy=".5" r=".5"/></clipPath><g clip-path="url(#c)">{SKY}{outlined(3)}</g>',
     "outlines of one unit": outlined(1),
     "white with an outline": f'{LEG}{ON}<rect id="foot" x="400" y="300" width="44" height="16" fill="#fff" '
     'stroke="#999"/>',

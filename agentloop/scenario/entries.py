@@ -1,6 +1,7 @@
 """A prompt with a list of requirements, as other benchmarks write tasks, and the scenario that it becomes."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from agentloop.errors import InputError
@@ -33,8 +34,8 @@ class Entry:
 
 def scenario_of(entry: Entry) -> Scenario:
     """The drawer is shown the requirements, so each item can quote its own, and a judge is asked about it."""
-    wanted = {one_line(each.text): each for each in entry.requirements if one_line(each.text)}
-    task = printable(entry.prompt).replace("\xa0", " ").strip()
+    wanted = {one_line(_tidy(each.text)): each for each in entry.requirements if one_line(_tidy(each.text))}
+    task = _tidy(entry.prompt)
     if not task:
         raise InputError(f"{entry.where}: the prompt is empty")
     if not wanted:
@@ -64,8 +65,18 @@ def scenario_of(entry: Entry) -> Scenario:
 
 def _family(entry: Entry, prompt: str) -> str:
     """A made-up name ends in a hash, so that it stays the same when the file is sorted or added to."""
-    given = words(entry.name)
+    given = words(_plain(entry.name))
     if given and all(word.isascii() for word in given) and len("-".join(given)) <= 60:
         return "-".join(given)
-    telling = [word for word in words(entry.prompt) if word.isascii() and not _FILLER.fullmatch(word)]
+    telling = [word for word in words(_plain(entry.prompt)) if word.isascii() and not _FILLER.fullmatch(word)]
     return f"{'-'.join(telling[:4])[:40].strip('-') or 'prompt'}-{fingerprint(prompt)[:6]}"
+
+
+def _plain(text: str) -> str:
+    """A sign such as ™ is made of capitals, which must come out before the case is folded."""
+    return unicodedata.normalize("NFKC", printable(text))
+
+
+def _tidy(text: str) -> str:
+    """Differences that nobody can see must not make another task."""
+    return unicodedata.normalize("NFC", printable(text)).replace("\xa0", " ").strip()

@@ -61,6 +61,14 @@ def test_columns_can_name_the_family_dimension_and_skill(tmp_path):
     assert (item.dimension, item.check.skill) == ("relation", "contact")
 
 
+def test_unseen_differences_make_no_new_task_and_any_script_gets_an_id(tmp_path):
+    prompts = ["A caf\xe9", "A\xa0cafe\u0301\0", "Acme™", "猫"]
+    path = tmp_path / "tasks.json"
+    path.write_text(json.dumps([{"prompt": prompt, "requirements": ["Red"]} for prompt in prompts]))
+
+    assert [each.family.rpartition("-")[0] for each in select([path])] == ["cafe", "acmetm", "prompt"]
+
+
 def test_one_prompt_is_chosen_by_number_or_by_name(clean):
     assert select_one(f"{clean}#2") == select_one(f"{clean}#kite") == select([clean])[1]
     with pytest.raises(InputError, match=r"such as .*clean\.json#1"):

@@ -42,6 +42,8 @@ class CheckedItem(Record):
     status: Status
     measurement: float | None
     tolerance: str | None
+    at: float | None = None
+    """In an animation, the second that decided it."""
     reason: str
     answer: str | None
     """The judge's own answer."""

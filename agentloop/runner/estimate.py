@@ -14,10 +14,12 @@ from agentloop.scoring.hearing import questions_per_call
 from agentloop.trace.manifest import Settings
 
 DRAWING, CRITIQUE, PICTURE, INSTRUCTIONS, ANSWER = 3000, 200, 500, 200, 60
+FILMSTRIP = 3 * PICTURE
 """Assumed sizes, in tokens."""
 ASSUMPTIONS = (
     f"Assumes that no episode stops early, {DRAWING:,} tokens a drawing, {CRITIQUE} a critique and "
-    f"{PICTURE} a picture, and no reasoning tokens, which can cost several times more."
+    f"{PICTURE} a picture ({FILMSTRIP:,} a filmstrip), and no reasoning tokens, "
+    "which can cost several times more."
 )
 
 
@@ -65,21 +67,26 @@ def estimate(config: RunConfig) -> CostEstimate:
 
 
 def _drawing_calls(scenario: Scenario, settings: Settings) -> list[_Call]:
-    prompt, turns = len(scenario.prompt) // 4, settings.turns
+    prompt, turns, picture = len(scenario.prompt) // 4, settings.turns, _picture(scenario)
     calls = [_Call(prompt, DRAWING)]
     for arm in settings.arms if turns else ():
         if arm == "resample":
-            calls += [*[_Call(prompt, DRAWING)] * turns, _Call(prompt + (turns + 1) * PICTURE, ANSWER)]
+            calls += [*[_Call(prompt, DRAWING)] * turns, _Call(prompt + (turns + 1) * picture, ANSWER)]
             continue
         for turn in range(turns):
-            context = prompt + INSTRUCTIONS + DRAWING + turn * CRITIQUE + (PICTURE if arm == "look" else 0)
+            context = prompt + INSTRUCTIONS + DRAWING + turn * CRITIQUE + (picture if arm == "look" else 0)
             calls += [_Call(context, CRITIQUE), _Call(context + CRITIQUE, DRAWING)]
     return calls
 
 
+def _picture(scenario: Scenario) -> int:
+    return FILMSTRIP if scenario.kind == "animated" else PICTURE
+
+
 def _judge_calls(scenario: Scenario) -> list[_Call]:
     return [
-        _Call(INSTRUCTIONS + PICTURE + each * ANSWER, each * ANSWER) for each in questions_per_call(scenario)
+        _Call(INSTRUCTIONS + _picture(scenario) + each * ANSWER, each * ANSWER)
+        for each in questions_per_call(scenario)
     ]
 
 

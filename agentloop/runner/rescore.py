@@ -6,6 +6,7 @@ from agentloop.blocking import wait_for
 from agentloop.errors import InputError
 from agentloop.models.spec import ModelSpec
 from agentloop.render.browser.find import use_browser
+from agentloop.render.needs import require_browser
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Crew, Hooks
 from agentloop.runner.ledger import Ledger
@@ -41,6 +42,8 @@ def score(
     spec = judge_for(opened, config, judge)
     scorer = describe_scorer(_rubrics(opened, select(scenarios)), spec)
     stored = opened.manifest.settings.calls
+    if any(rubric.kind == "animated" for rubric in scorer.rubrics.values()):
+        require_browser()
     policy = stored.model_copy(update={"concurrency": concurrency or stored.concurrency})
     crew = Crew((), spec, policy, Ledger(config.max_cost), hooks)
 

@@ -1,10 +1,10 @@
 """Scores one drawing against one scenario."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentloop.models.spec import ModelSpec
-from agentloop.render.rendering import Rendering, RenderOptions
+from agentloop.render.rendering import DrawingError, Rendering, RenderOptions
 from agentloop.render.workers import WorkerLost, Workers
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring import rules
@@ -50,6 +50,9 @@ async def score_drawing(
     else:
         try:
             measurements = await _measure(workers, rendering.source, scenario, options, judge is not None)
+        except DrawingError as error:  # a browser can show CSS that is past the limits of measuring
+            broken = replace(rendering, error=error.notice)
+            measurements, findings = _nothing_drawn(broken, scenario, judged=judge is not None)
         except WorkerLost as error:
             reason = f"measuring failed twice: {error}"
             measurements = Measurements({item.id: verdict(item, "error", reason) for item in scenario.items})

@@ -1,6 +1,6 @@
 """Operations on arrays of pixels. scipy's binary morphology is several times slower than these slices."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +57,7 @@ def window(values: _Array, left: int, top: int, width: int, height: int) -> _Arr
     x1, y1 = min(left + width, values.shape[1]), min(top + height, values.shape[0])
     if x0 < x1 and y0 < y1:
         out[y0 - top : y1 - top, x0 - left : x1 - left] = values[y0:y1, x0:x1]
-    return out
+    return cast(_Array, out)
 
 
 def difference(one: Pixels, other: Pixels) -> Pixels:

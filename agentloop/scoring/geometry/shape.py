@@ -137,7 +137,8 @@ class Shape:
         rows = np.flatnonzero(self.mask.any(axis=1))
         first, last = self.mask.argmax(axis=1), self.width - 1 - self.mask[:, ::-1].argmax(axis=1)
         ends = np.column_stack([np.concatenate([first[rows], last[rows]]), np.tile(rows, 2)])
-        return ends + np.array([self.left + 0.5, self.top + 0.5])
+        centres: Points = ends + np.array([self.left + 0.5, self.top + 0.5])
+        return centres
 
     def _points(self, mask: Mask) -> Points:
         rows, columns = np.nonzero(mask)

@@ -18,6 +18,7 @@ from agentloop.report.links import Links
 from agentloop.report.plot import Axis, Point, Series, plot
 
 _MOST_SCENARIO_DOTS = 300
+_DASHES = "Dashes cross turns that the judge has not seen."
 _MEASURES: dict[str, tuple[Callable[[Usage], float | None], Callable[[float], str]]] = {
     "cost": (lambda usage: usage.cost, lambda value: f"${value:.3g}"),
     "tokens": (lambda usage: usage.tokens, lambda value: f"{value:,.0f}"),
@@ -42,12 +43,14 @@ def comparable(entries: Sequence[Entry]) -> list[list[Entry]]:
     return list(groups.values())
 
 
-def forest(contrasts: Sequence[Contrast], links: Links) -> Markup | None:
-    """Each contrast with its interval, against a line at 0."""
+def forest(contrasts: Sequence[Contrast], among: Sequence[Contrast], links: Links) -> Markup | None:
+    """Each contrast with its interval, against a line at 0, on an axis that fits all of `among`."""
     known = [each for each in reversed(contrasts) if each.mean is not None]
     if not known:
         return None
-    ends = [100 * end for each in known for end in (each.mean, each.low, each.high) if end is not None]
+    ends = [
+        100 * end for each in (*known, *among) for end in (each.mean, each.low, each.high) if end is not None
+    ]
     pad = max(2.0, 0.08 * (max(0, *ends) - min(0, *ends)))
     top = len(known) + 0.6
     series = [Series("guide", [Point(0, 0.4), Point(0, top)], joined=True)]
@@ -108,23 +111,27 @@ def score_against_cost(entries: Sequence[Entry], links: Links) -> Chart | None:
     if measure is None:
         return None
     read, written = _MEASURES[measure]
-    series = []
+    dots = {}
     for entry, score, usage in rows:
         if usage.calls and (total := read(usage)) is not None:
-            each, href = (
-                total / len(entry.scored),
-                links.gallery(entry.source.name, entry.model, entry.arm).href(),
-            )
+            place, each = (entry.source.name, entry.model, entry.arm), total / len(entry.scored)
             tip = f"{_name(entry)}: {points(score)} for {written(each)}"
-            series.append(
-                Series(entry.arm or FIRST, [Point(each, 100 * score, href, tip, _label(entry, entries))])
-            )
-    if not series:
+            dots[place] = Point(each, 100 * score, links.gallery(*place).href(), tip, _label(entry, entries))
+    if not dots:
         return None
-    title, about = f"Score against {measure}", "Drawing only, first shot included."
+    spokes = [
+        Series(f"spoke {arm}", [Point(first.x, first.y), Point(dot.x, dot.y)], joined=True)
+        for (run, model, arm), dot in dots.items()
+        if arm and (first := dots.get((run, model, None)))
+    ]
+    series = spokes + [Series(arm or FIRST, [dot]) for (_, _, arm), dot in dots.items()]
+    title, about = (
+        f"Score against {measure}",
+        "Lines lead from a first shot to its arms. Judging is left out.",
+    )
     about += "" if measure == "cost" else " No call has a price."
-    about += f" Rows of unknown {measure} are left out." if len(series) < len(rows) else ""
-    x = Axis(f"{measure} per episode", (0, 1.1 * max(each.points[0].x for each in series)), written)
+    about += f" Rows of unknown {measure} are left out." if len(dots) < len(rows) else ""
+    x = Axis(f"{measure} per episode", (0, 1.1 * max(dot.x for dot in dots.values())), written)
     return Chart(title, about, plot(title, x, _score_axis("task"), series), [FIRST, *_arms(entries)])
 
 
@@ -135,14 +142,15 @@ def score_by_turn(whose: str, curves: Sequence[Curve], links: Links) -> list[Cha
         shown = [curve for curve in curves if curve.scale == scale]
         last = max(len(curve.steps) for curve in shown) - 1
         x = Axis("turn", (0, last), {turn: str(turn) for turn in range(0, last + 1, 1 + last // 12)})
+        gaps = [any(step.score is None for step in curve.steps) for curve in shown]
         series = [
-            Series(curve.arm, _steps(curve, links), joined=True, radius=4.5) for curve in reversed(shown)
+            Series(curve.arm + " dashed" * gap, _steps(curve, links), joined=True, radius=4.5)
+            for curve, gap in zip(shown, gaps, strict=True)
         ]
         title = "Score by turn" if scale == "task" else "Measured items by turn"
-        svg = plot(title, x, _score_axis(scale), series)
-        charts.append(
-            Chart(title, f"{whose}. Stopped episodes are carried forward.", svg, [c.arm for c in shown])
-        )
+        about = f"{whose}. " + (_DASHES if any(gaps) else "Stopped episodes are carried forward.")
+        svg = plot(title, x, _score_axis(scale), series[::-1])
+        charts.append(Chart(title, about, svg, [curve.arm for curve in shown]))
     return charts
 
 

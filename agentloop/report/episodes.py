@@ -7,7 +7,7 @@ from agentloop.boards.sheet import points
 from agentloop.boards.source import ScoredRun
 from agentloop.plaintext import file_name
 from agentloop.report.media import Media
-from agentloop.scenario.schema import Scenario
+from agentloop.scenario.schema import Item, Scenario
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.events import Arm, CritiqueEvent, DrawingEvent, Ending, ReplyEvent
 from agentloop.trace.files import inside
@@ -52,6 +52,12 @@ class Course:
     final: int | None
     pick: str | None
     """What the model said when it chose among resampled drawings."""
+
+    def troubled(self, scenario: Scenario) -> list[Item]:
+        """The items that went wrong at some turn."""
+        verdicts = (verdict for drawing in self.drawings for verdict in drawing.verdicts.values())
+        wrong = {verdict.id for verdict in verdicts if verdict.status not in ("pass", "skipped")}
+        return [item for item in scenario.items if item.id in wrong]
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ class Gallery:
     about: str
     sections: dict[str, list[Strip]]
     """By heading. A strip may be in several."""
+    marks: tuple[str, ...]
 
     @cached_property
     def _placed(self) -> list[tuple[str, Strip]]:

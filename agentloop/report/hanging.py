@@ -7,6 +7,7 @@ from typing import get_args
 from agentloop.boards.compare.contrasts import FIRST, Contrast
 from agentloop.boards.compare.turns import fails_a_measurement
 from agentloop.boards.entry import Entry, Pair, in_dimension, measured_of, reader
+from agentloop.boards.marks import marks_of
 from agentloop.boards.sheet import points
 from agentloop.plaintext import file_name
 from agentloop.report.episodes import Thumbnail, episode_page
@@ -25,6 +26,7 @@ UNCLEAR = "The judge could not tell"
 IMPROVED, WORSENED, UNCHANGED = "Improved", "Made worse", "Unchanged"
 REPAIRS = "The first shot did not render"
 KINDS = {kind: f"{kind.capitalize()} tasks" for kind in get_args(Kind)}
+_MOST_LISTED = 4
 
 Place = tuple[str, EpisodeKey, Arm | None, int]
 """Run, episode, arm and turn."""
@@ -61,7 +63,11 @@ class Curator:
             "Each episode's turns, with the final drawing marked." if arm else "Each episode's first shot."
         )
         return Gallery(
-            _folder(entry, arm or FIRST), f"{entry.model}: {arm or 'first shots'}", about, sections
+            _folder(entry, arm or FIRST),
+            f"{entry.model}: {arm or 'first shots'}",
+            about,
+            sections,
+            marks_of(entry),
         )
 
     def contrast(self, entry: Entry, contrast: Contrast) -> Gallery:
@@ -79,7 +85,11 @@ class Curator:
         sections[MISSING] = [_missing(entry, key) for key in absent]
         about = "The two drawings of each pair, largest change first."
         return Gallery(
-            _folder(entry, contrast.contrast), f"{entry.model}: {contrast.contrast}", about, sections
+            _folder(entry, contrast.contrast),
+            f"{entry.model}: {contrast.contrast}",
+            about,
+            sections,
+            marks_of(entry),
         )
 
     def head_to_head(self, group: str, entries: Mapping[str, Entry]) -> Gallery:
@@ -92,9 +102,14 @@ class Curator:
                     Frame(title, each.thumbnail) for each in self._final(entry, key, entry.arm)
                 )
         title = f"Head to head, {next(iter(entries.values())).arm or 'first shots'}"
+        marks = dict.fromkeys(mark for entry in entries.values() for mark in marks_of(entry))
         ordered = [strips[order] for order in sorted(strips)]
         return Gallery(
-            f"head-to-head/{group}", title, "What each drew for the same prompt.", {"Scenarios": ordered}
+            f"head-to-head/{group}",
+            title,
+            "What each drew for the same prompt.",
+            {"Scenarios": ordered},
+            tuple(marks),
         )
 
     def _final(self, entry: Entry, key: EpisodeKey, arm: Arm | None) -> list[Frame]:
@@ -163,4 +178,5 @@ def _changes(pair: Pair) -> list[str]:
 
 
 def _listed(label: str, items: Sequence[str]) -> str:
-    return f"{label}: {', '.join(items)}" if items else ""
+    rest = f" and {len(items) - _MOST_LISTED} more" if items[_MOST_LISTED:] else ""
+    return f"{label}: {', '.join(items[:_MOST_LISTED])}{rest}" if items else ""

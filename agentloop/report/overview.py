@@ -1,20 +1,24 @@
 """What the front page and the models' pages say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import get_args
 
 from markupsafe import Markup
 
+from agentloop.boards.board import Boards
 from agentloop.boards.cohorts import Cohort
 from agentloop.boards.compare.comparison import Comparison
 from agentloop.boards.compare.layout import belongs, model_sheets, title_of
 from agentloop.boards.compare.sentences import Headline
 from agentloop.boards.entry import Entry
+from agentloop.boards.layout import sheets
 from agentloop.boards.sheet import Sheet
 from agentloop.report import charts
 from agentloop.report.gallery import Gallery, Strip
 from agentloop.report.hanging import IMPROVED, UNCHANGED, WORSENED
 from agentloop.report.links import Links
+from agentloop.scenario.schema import DIMENSIONS, Kind
 
 
 @dataclass(frozen=True)
@@ -49,13 +53,24 @@ def model_views(comparison: Comparison, links: Links) -> list[ModelView]:
                 headline=each,
                 page=links.model_page(each.run, each.model),
                 evidence=evidence,
-                forest=charts.forest(contrasts or controls, links),
+                forest=charts.forest(contrasts or controls, comparison.contrasts, links),
                 samples=_samples(evidence),
                 sheets=model_sheets(comparison, each),
                 galleries=links.galleries(each.run, each.model),
             )
         )
     return views
+
+
+def board_tables(boards: Boards) -> list[tuple[Sheet, Sheet]]:
+    """Each board, and apart from it the parts of its score, since a page cannot hold both side by side."""
+    parts = {*DIMENSIONS, *get_args(Kind)}
+    tables = []
+    for sheet in sheets(boards):
+        main = tuple(column for column in sheet.columns if column.heading not in parts)
+        split = tuple(column for column in sheet.columns if column.key or column.heading in parts)
+        tables.append((replace(sheet, columns=main), replace(sheet, columns=split)))
+    return tables
 
 
 def chart_groups(entries: Sequence[Entry], comparison: Comparison, links: Links) -> list[ChartGroup]:

@@ -1,4 +1,4 @@
-"""Fills the templates. Everything is escaped, and only `plot` makes markup."""
+"""Fills the templates. Everything is escaped."""
 
 from functools import cache
 from importlib.resources import files
@@ -23,6 +23,14 @@ def _inert(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
+def _with_code(text: str) -> Markup:
+    """Messages mark commands with backticks."""
+    pieces = printable(text).split("`")
+    return Markup().join(
+        Markup("<code>{}</code>").format(each) if odd % 2 else each for odd, each in enumerate(pieces)
+    )
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -34,7 +42,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"points": points, "counted": counted}
+    environment.filters |= {"points": points, "counted": counted, "with_code": _with_code}
     environment.globals.update(policy=Markup(POLICY), version=__version__, stylesheet=STYLESHEET)
     return environment
 

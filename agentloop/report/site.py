@@ -7,16 +7,17 @@ from agentloop.boards.board import boards_of
 from agentloop.boards.compare.comparison import comparison_of
 from agentloop.boards.compare.layout import match_sheets
 from agentloop.boards.entry import entries_of
-from agentloop.boards.layout import sheets, to_csv
+from agentloop.boards.layout import to_csv
 from agentloop.boards.source import ScoredRun, open_runs
 from agentloop.records import Record
 from agentloop.report.episodes import Thumbnail, load_episode
 from agentloop.report.exports import CSV_NAME, JSONL_NAME, exporting
 from agentloop.report.folder import Draft, publishing
 from agentloop.report.hanging import Curator, Place, model_folder
+from agentloop.report.judges import judge_view
 from agentloop.report.links import Links
 from agentloop.report.media import Media
-from agentloop.report.overview import chart_groups, model_views
+from agentloop.report.overview import board_tables, chart_groups, model_views
 from agentloop.report.pages import write_page, write_stylesheet
 from agentloop.trace.run import RunLike
 
@@ -35,7 +36,7 @@ def report(runs: RunLike | Iterable[RunLike], out: str | Path, *, scorer: str | 
     sources, folder = open_runs(runs, scorer), Path(out)
     with publishing(folder) as draft:
         media = Media(draft)
-        _write_summaries(draft, sources, Curator(_write_episodes(draft, sources, media)))
+        _write_summaries(draft, sources, Curator(_write_episodes(draft, sources, media)), media)
         write_stylesheet(draft)
     return Report(
         index=folder / "index.html",
@@ -61,7 +62,7 @@ def _write_episodes(draft: Draft, sources: Sequence[ScoredRun], media: Media) ->
     return thumbnails
 
 
-def _write_summaries(draft: Draft, sources: Sequence[ScoredRun], curator: Curator) -> None:
+def _write_summaries(draft: Draft, sources: Sequence[ScoredRun], curator: Curator, media: Media) -> None:
     entries = [entry for source in sources for entry in entries_of(source)]
     boards, comparison = boards_of(sources), comparison_of(sources)
     links = Links(entries, comparison, curator)
@@ -69,6 +70,10 @@ def _write_summaries(draft: Draft, sources: Sequence[ScoredRun], curator: Curato
     for gallery in links:
         for number in range(1, gallery.page_count + 1):
             write_page(draft, gallery.page(number), "gallery", gallery=gallery, number=number)
+    judges = [judge_view(source, media) for source in sources]
+    for judge in judges:
+        if judge.sheets:
+            write_page(draft, judge.page, "judge", judge=judge)
     for model in models:
         write_page(draft, model.page, "model", model=model, links=links)
     write_page(
@@ -77,9 +82,10 @@ def _write_summaries(draft: Draft, sources: Sequence[ScoredRun], curator: Curato
         "index",
         sources=sources,
         models=models,
-        boards=sheets(boards),
+        boards=board_tables(boards),
         chart_groups=chart_groups(entries, comparison, links),
         matches=match_sheets(comparison),
+        judges=judges,
         notes=comparison.notes,
         links=links,
     )

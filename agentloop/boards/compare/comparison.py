@@ -62,7 +62,7 @@ def comparison_of(sources: Sequence[ScoredRun]) -> Comparison:
         stops=tuple(stops for own in arms for entry in own for stops in stops_of(entry)),
         bills=tuple(map(_bill, models)),
         matches=tuple(matches),
-        notes=(*unpaired, *notes),
+        notes=tuple(dict.fromkeys([*unpaired, *notes])),
     )
 
 
@@ -87,11 +87,9 @@ def _bill(entry: Entry) -> Bill:
 
 
 def _unjudged_turns(source: ScoredRun, curves: Sequence[Curve]) -> list[str]:
-    drawn = {(each.model, each.arm) for each in curves if each.run == source.name and each.scale == "task"}
-    revised = [entry for entry in entries_of(source) if entry.arm in ("look", "blind") and entry.scored]
-    if source.scores.scorer.judge is None or all((entry.model, entry.arm) in drawn for entry in revised):
+    if all(step.score is not None for each in curves if each.run == source.name for step in each.steps):
         return []
     return [
-        f"The judge has not seen the turns between first and final in {source.name}, so `task` by turn is "
-        "not known there; `agentloop score` with --every-turn adds it."
+        f"The judge has not seen the turns between first and final in {source.name}; "
+        "`agentloop score RUN --every-turn` fills them in."
     ]

@@ -38,11 +38,12 @@ def model_sheets(comparison: Comparison, headline: Headline) -> list[Sheet]:
     contrasts = Lines(
         each for each in (*comparison.contrasts, *comparison.controls) if belongs(each, headline)
     )
+    scored = Lines(each for each in contrasts.records if each.episodes)
     curves = [each for each in comparison.curves if belongs(each, headline)]
     return [
         *_contrasts(contrasts),
-        *_sources(contrasts),
-        *_dimensions(contrasts),
+        *_sources(scored),
+        *_dimensions(scored),
         *(sheet for scale in _SCALES for sheet in _turns([each for each in curves if each.scale == scale])),
         *_stops(Lines(each for each in comparison.stops if belongs(each, headline))),
         *_bill(next(each for each in comparison.bills if belongs(each, headline))),
@@ -106,6 +107,10 @@ def _dimensions(lines: Lines[Contrast]) -> list[Sheet]:
 def _turns(curves: Sequence[Curve]) -> list[Sheet]:
     if not curves or len(curves[0].steps) < 2:
         return []
+
+    def items(step: Step, count: int | None) -> object:
+        return count if step.turn and count is not None else UNKNOWN
+
     lines: Lines[tuple[Curve, Step]] = Lines((curve, step) for curve in curves for step in curve.steps)
     return lines.sheet(
         _SCALES[curves[0].scale],
@@ -115,8 +120,8 @@ def _turns(curves: Sequence[Curve]) -> list[Sheet]:
         lines.always("score", lambda line: points(line[1].score)),
         lines.always("drawings", lambda line: line[1].drawn),
         lines.telling("not rendered", lambda line: line[1].unrendered),
-        lines.always("items fixed", lambda line: line[1].fixed if line[1].turn else UNKNOWN),
-        lines.always("items broken", lambda line: line[1].broken if line[1].turn else UNKNOWN),
+        lines.always("items fixed", lambda line: items(line[1], line[1].fixed)),
+        lines.always("items broken", lambda line: items(line[1], line[1].broken)),
     )
 
 

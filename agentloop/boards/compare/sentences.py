@@ -86,7 +86,9 @@ def times(ratio: float) -> str:
 def _caveats(entry: Entry, lead: Contrast) -> list[str]:
     caveats = []
     planned = lead.episodes + lead.missing
-    if lead.missing:
+    if lead.missing and not lead.episodes:
+        caveats.append(f"Every episode is missing; `agentloop resume {entry.source.name}` finishes the run.")
+    elif lead.missing:
         unsafe = "Provisional: " if lead.episodes < LEAST_COVERAGE * planned else ""
         ends = (
             f", and could move the difference anywhere from {interval(*lead.bounds)}" if lead.bounds else ""

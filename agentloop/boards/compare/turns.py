@@ -18,15 +18,18 @@ _NOT_SETTLED: tuple[Status, ...] = ("skipped", "error")
 
 class Step(Record):
     turn: int
-    score: float | None
-    """What the row would have scored with this as its turn limit. Stopped episodes are carried forward."""
+    score: float | None = None
+    """What the row would have scored with this as its turn limit. Stopped episodes are carried forward.
+
+    None on the `task` scale if the judge has not seen every drawing that stands at this turn.
+    """
     drawn: int
     """Episodes that made a drawing at this turn."""
     unrendered: int
     """How many of those did not render, and so left the drawing before them standing."""
-    fixed: int
-    broken: int
-    """Items that began to pass at this turn, and that ceased to."""
+    fixed: int | None = None
+    broken: int | None = None
+    """Items that began to pass, and that ceased to, since the last turn that has a score."""
 
 
 class Curve(Record):
@@ -65,16 +68,15 @@ def curves_of(entry: Entry) -> list[Curve]:
     }
     scorer = entry.source.scores.scorer
     measurable = {key: turns for key, turns in paths.items() if scorer.rubrics[key.scenario].measurable}
-    judged = all(each.score and each.score.judged for turns in paths.values() for each in _standing(turns))
     scales: dict[Scale, dict[EpisodeKey, list[TurnResult]]] = {
-        "task": paths if judged else {},
+        "task": paths if scorer.judge else {},
         "measured": measurable,
     }
     return [_curve(entry, entry.arm, scale, episodes) for scale, episodes in scales.items() if episodes]
 
 
 def stops_of(entry: Entry) -> list[Stops]:
-    if entry.arm is None or entry.arm == "resample":
+    if entry.arm is None or entry.arm == "resample" or not entry.scored or entry.spec.origin == "imported":
         return []
     done = [score for result, score in entry.scored if _said_done(result, entry.arm)]
     return [
@@ -111,7 +113,7 @@ def _curve(entry: Entry, arm: Arm, scale: Scale, episodes: dict[EpisodeKey, list
     standing = {key: list(_standing(turns)) for key, turns in episodes.items()}
 
     def at(key: EpisodeKey, turn: int) -> TurnResult:
-        return standing[key][max(0, min(turn, len(standing[key]) - 1))]
+        return standing[key][min(turn, len(standing[key]) - 1)]
 
     @cache
     def statuses(key: EpisodeKey, turn: int) -> dict[str, Status]:
@@ -121,28 +123,32 @@ def _curve(entry: Entry, arm: Arm, scale: Scale, episodes: dict[EpisodeKey, list
         card = entry.source.scores.card(key, arm, turn)  # only it has the statuses that no judge has moved
         return {each.id: each.measured or "skipped" for each in card.items} if card else {}
 
-    def step(turn: int) -> Step:
-        made = [turns[turn] for turns in episodes.values() if turn < len(turns)]
-        moves = [
-            move
-            for key in episodes
-            if (before := at(key, turn - 1).turn) != (after := at(key, turn).turn)
-            for move in _moves(statuses(key, before), statuses(key, after))
-        ]
-        scores = ((key, read(score)) for key in episodes if (score := at(key, turn).score))
-        return Step(
-            turn=turn,
-            score=mean(entry.observations(scores)),
-            drawn=len(made),
-            unrendered=sum(not each.rendered for each in made),
-            fixed=moves.count(True),
-            broken=moves.count(False),
-        )
+    def seen(turn: int) -> bool:
+        return scale == "measured" or all((s := at(key, turn).score) and s.judged for key in episodes)
 
     length = max(entry.source.manifest.settings.turns + 1, *map(len, episodes.values()))
-    steps = tuple(map(step, range(length)))
+    steps, previous = [], 0
+    for turn in range(length):
+        made = [turns[turn] for turns in episodes.values() if turn < len(turns)]
+        step = Step(turn=turn, drawn=len(made), unrendered=sum(not each.rendered for each in made))
+        if seen(turn):
+            moves = [
+                move
+                for key in episodes
+                if (before := at(key, previous).turn) != (after := at(key, turn).turn)
+                for move in _moves(statuses(key, before), statuses(key, after))
+            ]
+            scores = entry.observations((key, read(s)) for key in episodes if (s := at(key, turn).score))
+            found = {"score": mean(scores), "fixed": moves.count(True), "broken": moves.count(False)}
+            step, previous = step.model_copy(update=found), turn
+        steps.append(step)
     return Curve(
-        model=entry.model, run=entry.source.name, arm=arm, scale=scale, episodes=len(episodes), steps=steps
+        model=entry.model,
+        run=entry.source.name,
+        arm=arm,
+        scale=scale,
+        episodes=len(episodes),
+        steps=tuple(steps),
     )
 
 

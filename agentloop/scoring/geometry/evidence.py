@@ -8,11 +8,13 @@ from importlib.resources import files
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 
 from agentloop.scoring.geometry.masks import Pixels, window
 from agentloop.scoring.geometry.reading import Mark, Reading
 from agentloop.scoring.geometry.scene import Scene
 from agentloop.scoring.geometry.shape import Point, Shape
+from agentloop.trace.legend import LEGEND_CHUNK, Legend
 
 _WIDTH, _HEIGHT, _ROW = 360, 270, 15
 _COLUMNS = 54
@@ -64,8 +66,10 @@ class Evidence:
         sheet.paste(view)
         _write(sheet, rows)
         sheet.putpalette(_PALETTE)
-        png = io.BytesIO()
-        sheet.save(png, "PNG", compress_level=2)
+        png, chunks = io.BytesIO(), PngInfo()
+        tints = {part.name: f"#{tint}" for part, tint in zip(parts, _TINTS, strict=False)}
+        chunks.add_text(LEGEND_CHUNK, Legend(height=_HEIGHT, tints=tints).model_dump_json())
+        sheet.save(png, "PNG", compress_level=2, pnginfo=chunks)
         return png.getvalue()
 
     def _view(self, reading: Reading, shapes: list[Shape]) -> tuple[int, int, float]:

@@ -1,5 +1,6 @@
 """`agentloop replay` as a function."""
 
+import gc
 from pathlib import Path
 
 from agentloop.errors import AgentloopError
@@ -16,7 +17,10 @@ def replay(
     start = _starting_point(run)
     scores = start.scores(scorer) if isinstance(start, Run) and scorer else None
     app = ReplayApp(start, scores, light=light, graphics=graphics_widget(pictures))
-    app.run()
+    try:
+        app.run()
+    finally:
+        gc.unfreeze()  # what reading a large run froze
     if app.return_code:
         raise AgentloopError("the app stopped on the error above")
 

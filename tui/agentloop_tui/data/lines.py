@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from agentloop.boards.compare.turns import fails_a_measurement
 from agentloop.boards.entry import Pair
+from agentloop.plaintext import counted
 from agentloop.trace.events import Arm, Ending
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import EpisodeResult
@@ -69,9 +70,9 @@ class Line:
         if self.problem:
             return self.problem
         said = {"measurement": 'false "done"', "judge": 'false "done" (judge)', None: self.ending}
-        return ", ".join(
-            filter(None, [said[self.refuted_by], self.unrendered and f"{self.unrendered} broken"])
-        )
+        broken = counted(self.unrendered, "broken turn") if self.unrendered else None
+        parts = (said[self.refuted_by], broken)
+        return ", ".join(filter(None, parts if self.refuted_by else reversed(parts)))
 
     def has(self, trouble: Trouble) -> bool:
         if trouble == "made worse":

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from agentloop.errors import InputError
 from agentloop.render.film import read_frames
 from agentloop.trace.episode import turn_stem
 from agentloop.trace.events import Arm, FailureEvent
 from agentloop.trace.files import inside
+from agentloop.trace.legend import LEGEND_CHUNK, Legend
 from agentloop_tui.data.episode import Turn
 from agentloop_tui.data.tail import stamp
 
@@ -57,6 +58,16 @@ def still(path: Path) -> Film:
         return Film((_opaque(picture),))
 
 
+def evidence(path: Path) -> tuple[Film, dict[str, str]]:
+    """A measurement's picture without its caption, and the tint of each part in it."""
+    with _opening(path), Image.open(path) as picture:
+        whole = _opaque(picture)
+        if LEGEND_CHUNK not in picture.info:
+            return Film((whole,)), {}
+        legend = Legend.model_validate_json(picture.info[LEGEND_CHUNK])
+        return Film((whole.crop((0, 0, whole.width, min(whole.height, legend.height))),)), legend.tints
+
+
 def thumbnail(folder: Path, arm: Arm | None, turn: int) -> Film:
     """A turn's picture without reading its log. Of an animation, the first frame."""
     stem = folder / turn_stem(arm, turn)
@@ -79,8 +90,9 @@ def with_changes(before: Film, after: Film) -> tuple[Film, float]:
         mask = mask.filter(ImageFilter.BoxBlur(max(frame.size) / 200)).point(
             lambda value: min(255, 4 * value)
         )
-        pale = frame.convert("L").point(lambda value: 150 + value * 105 // 255).convert("RGB")
-        pale.paste(CHANGE_COLOUR, mask=mask)
+        grey = frame.convert("L")
+        pale = ImageOps.colorize(grey, "#969696", "white")
+        pale.paste(ImageOps.colorize(grey, "#38001e", "#ff5cb4", CHANGE_COLOUR, midpoint=150), mask=mask)
         marked.append(pale)
     return Film(tuple(marked), after.times), sum(shares) / len(shares)
 
@@ -90,7 +102,7 @@ def shrunk(picture: Image.Image, width: int, height: int) -> Image.Image:
     scale = min(width / picture.width, height / picture.height)
     size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
     small = picture.resize(size, Image.Resampling.HAMMING, reducing_gap=3)
-    return small.filter(ImageFilter.UnsharpMask(0.8, 60, 2)) if scale < 0.5 else small
+    return small.filter(ImageFilter.UnsharpMask(0.8, 75, 2)) if scale < 0.5 else small
 
 
 @lru_cache(maxsize=2)

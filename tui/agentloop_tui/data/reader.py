@@ -1,7 +1,10 @@
 """Reads a run's results as they come, and hands the screens a fresh view whenever there is news."""
 
+import gc
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
+
+from pydantic import TypeAdapter
 
 from agentloop.errors import InputError
 from agentloop.trace.events import Arm
@@ -63,7 +66,10 @@ class RunReader:
         from agentloop_tui.data.leaderboards import leaderboards_of
         from agentloop_tui.data.lines import Line  # these two load after the first screen is up
 
-        tail = self._open_tail()
+        if (tail := self._open_tail()) is None:
+            if not self.view.lines:
+                self.view = replace(self.view, lines=tuple(self._lines.values()))
+            raise InputError("This run has no scores; `agentloop score` makes them.")
         view, news = self.view, tail.read(_BATCH)
         if not news and not view.reading:
             return view if view.problems == tail.problems else replace(view, problems=tail.problems)
@@ -71,6 +77,8 @@ class RunReader:
             if (result.key, None) in self._lines:
                 self._lines |= {(result.key, arm): Line.of(result, arm) for arm in (None, *view.arms)}
                 self._results[result.key] = _ends_only(result)
+        if tail.behind:
+            gc.freeze()  # or each full collection would walk a large run, and stall a key for its size
         assert view.scores is not None
         return replace(
             view,
@@ -82,10 +90,8 @@ class RunReader:
             problems=tail.problems,
         )
 
-    def _open_tail(self) -> Tail[EpisodeResult]:
+    def _open_tail(self) -> Tail[EpisodeResult] | None:
         """Starts afresh if the plan has changed, as it does when a run is extended."""
-        from pydantic import TypeAdapter
-
         from agentloop_tui.data.lines import Line
 
         run, scores = self.view.run, self.view.scores
@@ -94,12 +100,14 @@ class RunReader:
             same_scorer = scores and run.manifest.scorer == before.manifest.scorer
             scores, self._manifest_stamp, self._tail = scores if same_scorer else None, current, None
         if self._tail is None or self._tail.rewritten:
-            scores = scores or run.scores()
+            scores = scores or next(reversed(run.scorers()), None)
+            if scores is None and self.view.lines and self.view.run is run:
+                return None
             self.view = RunView(run, scores)
             arms = (None, *self.view.arms)
             self._lines = {(key, arm): Line(key, arm) for key in run.manifest.episodes for arm in arms}
             self._results = {}
-            self._tail = Tail(scores.results_path, TypeAdapter(EpisodeResult))
+            self._tail = Tail(scores.results_path, TypeAdapter(EpisodeResult)) if scores else None
         return self._tail
 
 

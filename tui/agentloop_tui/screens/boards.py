@@ -38,11 +38,12 @@ class BoardsScreen(RunScreen):
         self.feed = Feed(self, run, scores)
         self._boards = [Board() for _ in range(1 + len(self.feed.view.arms))]
         self._board = self._boards[0]
+        self._steered = False
 
     def body(self) -> ComposeResult:
         yield VerticalScroll(*self._boards, id="boards", can_focus=False)
         yield Static(id="about")
-        yield Gallery(5)
+        yield Gallery(4)
 
     def on_mount(self) -> None:
         self.call_after_refresh(lambda: self.run_worker(self.feed.follow()))
@@ -52,6 +53,8 @@ class BoardsScreen(RunScreen):
         self.query_one(Crumbs).show([view.run.name], progress(view))
         self.query_one(Warnings).show(view.problems)
         was = self._board.current
+        if was and was.row is None and not self._steered:  # the ranking is not known yet
+            was = None
         if view.boards:
             for board, (arm, sheet) in zip(
                 self._enough(len(view.boards.sheets)), view.boards.sheets, strict=True
@@ -75,23 +78,33 @@ class BoardsScreen(RunScreen):
         return self._boards[:count]
 
     def _keep_cursor_on(self, was: Entrant | None) -> None:
-        for board in self._boards:
+        shown = [board for board in self._boards if board.display]
+        pictured = self.query_one(Gallery).display
+        room = self.size.height * 3 // 5 - 1 if pictured else self.query_one("#boards").size.height
+        self._board = self._board if self._board.display else shown[0]
+        for board in shown:
+            board.fit(room // len(shown))
             for place, each in enumerate(board.rows):
-                if was and board.display and (each.model, each.arm) == (was.model, was.arm):
+                if was and (each.model, each.arm) == (was.model, was.arm):
                     self._board, board.cursor = board, place
+            if was is None:
+                board.cursor = 0
         self._board.focus(scroll_visible=False)
 
     def _describe(self) -> None:
         view, entrant = self.feed.view, self._board.current
         if entrant is None:
             return
-        shown = {field.heading for field in self._board.fields} - {"notes"}
+        whole = (
+            each for each in self._board.fields if each.width >= len(entrant.cells.get(each.heading, ""))
+        )
+        shown = {"model", *(field.heading for field in whole)}
         findings = view.boards.findings.get((entrant.model, entrant.arm), ()) if view.boards else ()
         notes = (*self._board.notes, *(view.boards.notes if view.boards else ()))
         self.query_one("#about", Static).update(
             joined(
                 [
-                    joined([phrase(entrant.model, "bold $primary"), entrant.details(but=shown)], "  "),
+                    entrant.details(shown, self.size.width - 4),
                     *(phrase(words.capitalised(each)) for each in findings),
                     *(phrase(each, "$muted") for each in notes),
                 ]
@@ -116,9 +129,13 @@ class BoardsScreen(RunScreen):
     def on_descendant_focus(self) -> None:
         if isinstance(self.focused, Board):
             self._board = self.focused
-            self.on_table_moved()
+            self._follow_cursor()
 
     def on_table_moved(self) -> None:
+        self._steered = True
+        self._follow_cursor()
+
+    def _follow_cursor(self) -> None:
         self.query_one("#boards").scroll_to_region(self._board.cursor_region, animate=False)
         self._describe()
 

@@ -21,7 +21,7 @@ from agentloop_tui.widgets.stage.captions import caption, show_turn
 from agentloop_tui.widgets.stage.picture import Picture
 from agentloop_tui.widgets.words import joined, phrase
 
-_ENDS, _STEP, _ARMS = _MODES = ("First | final", "Turn | turn before", "Look | blind")
+_ENDS, _STEP, _ARMS = _MODES = ("First | final", "Turn before | this turn", "Blind | look")
 _Side = tuple[Turn, str]
 
 
@@ -63,7 +63,7 @@ class CompareScreen(TurnScreen):
                 "This run lacks the look arm or the blind arm. `agentloop extend --arms` adds one."
             )
         other, look = episode.final(control), episode.final("look")
-        return (other, f"{control}, {other.title}"), (look, f"look, {look.title}")
+        return (other, f"{control}, turn {other.number}"), (look, f"look, turn {look.number}")
 
     def show_turn(self) -> None:
         mode, episode, instant = self.query_one(TabBar).active, self.playhead.episode, self.projector.instant

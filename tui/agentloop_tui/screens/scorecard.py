@@ -1,7 +1,5 @@
 """Every item of a turn, with the words of the prompt that it checks and the evidence for its verdict."""
 
-from functools import partial
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -14,14 +12,14 @@ from agentloop_tui.screens.turns import TurnScreen
 from agentloop_tui.widgets.columns import Field
 from agentloop_tui.widgets.panes.evidence import Point, points_of
 from agentloop_tui.widgets.panes.panes import Page
-from agentloop_tui.widgets.stage.captions import caption, evidence_of, show_turn
+from agentloop_tui.widgets.stage.captions import caption, show_evidence, show_turn
 from agentloop_tui.widgets.stage.picture import Picture
 from agentloop_tui.widgets.table import Table
 from agentloop_tui.widgets.words import joined, phrase
 
 _FIELDS: list[Field[Point]] = [
     Field("", lambda point: point.name, 60, least=8),
-    Field("", lambda point: point.note, 8, right=True),
+    Field("", lambda point: point.note, right=True),
 ]
 
 
@@ -70,7 +68,7 @@ class ScorecardScreen(TurnScreen):
         turn, episode = self.playhead.turn, self.playhead.episode
         point, picture = self.table.current, self.query_one(Picture)
         if point and point.verdict and point.verdict.evidence and self._evidence:
-            picture.show(partial(evidence_of, point.verdict, episode), phrase("what was measured", "$muted"))
+            show_evidence(picture, point.verdict, episode)
         else:
             show_turn(picture, turn, episode, self.projector.instant, self.worst)
         unscored = (

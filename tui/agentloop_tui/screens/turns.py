@@ -48,6 +48,7 @@ class TurnScreen(RunScreen):
         self.worst: Verdict | None = None
         """The item at whose worst instant the animation stands."""
         self._playing: Timer | None = None
+        self._offers_worst = False
 
     def body(self) -> ComposeResult:
         yield from self.stage()
@@ -87,7 +88,9 @@ class TurnScreen(RunScreen):
         self.query_one(Warnings).show([*episode.problems, *filter(None, [playhead.turn.card_problem])])
         self.query_one(Timeline).refresh()
         self.show_turn()
-        self.refresh_bindings()
+        if (offered := bool(self._instants())) != self._offers_worst:  # the footer blinks when it is rebuilt
+            self._offers_worst = offered
+            self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "worst":

@@ -15,6 +15,8 @@ from agentloop_tui.widgets.words import joined, phrase
 if TYPE_CHECKING:
     from agentloop.boards.row import Row
 
+_FRAME = 3
+"""Two borders and the headings."""
 _ALWAYS = ("#", "model", "task", "gain")
 _THEN = ("notes", "missing", "", "95% CI", "cost", "gain CI", "broken", "turns", "episodes", "preference")
 """The order in which the other columns get room. The bar has no heading."""
@@ -29,16 +31,15 @@ class Entrant:
     row: "Row | None" = None
     """None while the run is being read."""
 
-    def details(self, but: set[str]) -> Content:
-        """The cells that its board has no room for. No-break spaces keep each with its heading."""
-        pairs = [
-            Content.assemble(
-                (f"{heading} ".replace(" ", "\xa0"), "$muted"), phrase(cell).plain.replace(" ", "\xa0")
-            )
-            for heading, cell in self.cells.items()
-            if heading not in but and cell not in ("", UNKNOWN) and (heading, cell) != ("missing", "0")
-        ]
-        return joined(pairs, "  ")
+    def details(self, but: set[str], width: int) -> Content:
+        """The cells that its board has no room for, each on the same line as its heading."""
+        lines = [phrase(self.model, "bold $primary")]
+        for heading, cell in self.cells.items():
+            if heading not in but and cell not in ("", UNKNOWN) and (heading, cell) != ("missing", "0"):
+                pair = Content.assemble((f"{heading} ", "$muted"), phrase(cell))
+                fits = lines[-1].cell_length + 2 + pair.cell_length <= width
+                lines[-1:] = [joined([lines[-1], pair], "  ")] if fits else [lines[-1], pair]
+        return joined(lines)
 
 
 class Board(Table[Entrant]):
@@ -59,7 +60,7 @@ class Board(Table[Entrant]):
         bar = Field[Entrant]("", lambda each: _bar(each.row, length), length, spare=1 + _THEN.index(""))
         fields.insert(1 + [each.heading for each in fields].index("task"), bar)
         self.notes = sheet.notes
-        self._frame(sheet.title, sheet.subtitle, len(entrants))
+        self.border_title, self.border_subtitle = phrase(sheet.title), phrase(sheet.subtitle)
         self.show(fields, entrants)
 
     def show_waiting(self, arm: Arm | None, models: list[str], why: str) -> None:
@@ -68,12 +69,13 @@ class Board(Table[Entrant]):
             Field("model", lambda each: phrase(each.model, "bold"), least=20),
             Field("task", lambda _: phrase("…", "$muted"), right=True),
         ]
-        self._frame(f"Looped board, {arm}" if arm else "One-shot board", why, len(models))
+        self.border_title = phrase(f"Looped board, {arm}" if arm else "One-shot board")
+        self.border_subtitle = phrase(why)
         self.show(fields, [Entrant(model, arm) for model in models])
 
-    def _frame(self, title: str, subtitle: str, rows: int) -> None:
-        self.border_title, self.border_subtitle = phrase(title), phrase(subtitle)
-        self.styles.height = rows + 3
+    def fit(self, room: int) -> None:
+        """A long board scrolls within its share of the screen, so that the next one is in sight too."""
+        self.styles.height = min(len(self.rows) + _FRAME, max(room, 3 + _FRAME))
 
 
 def _gaps(rows: "list[Row]") -> bool:

@@ -101,7 +101,9 @@ class Table(ScrollView, Generic[T], can_focus=True):
     def cursor_region(self) -> Region:
         """In the coordinates of the table's parent, with the lines around it."""
         outer = self.virtual_region
-        return Region(outer.x, outer.y + self.cursor, 1, self.gutter.height + self._head + 1)
+        return Region(
+            outer.x, outer.y + self.cursor - self.scroll_offset.y, 1, self.gutter.height + self._head + 1
+        )
 
     def action_move(self, rows: int) -> None:
         if 0 <= self.cursor + rows < len(self.rows):

@@ -92,10 +92,10 @@ def _steps(turn: Turn) -> list[Content]:
 
 def _spent(turn: Turn) -> str:
     usage = turn.usage
-    if not usage.calls:
+    if (reply := turn.find(ReplyEvent)) is None:
         return ""
-    if usage.tokens is None and usage.cost is None and not usage.seconds:
-        return "usage unknown"
+    if reply.imported_from:
+        return "imported: cost unknown"
     tokens = "?" if usage.tokens is None else words.tokens(usage.tokens)
     seconds = usage.seconds + (turn.drawing.seconds if turn.drawing else 0)
     return f"{tokens} tok {'$?' if usage.cost is None else dollars(usage.cost)} {words.duration(seconds)}"

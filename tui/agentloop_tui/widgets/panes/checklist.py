@@ -11,7 +11,7 @@ from agentloop_tui.data.changes import moves
 from agentloop_tui.widgets import words
 from agentloop_tui.widgets.words import joined, phrase
 
-_CELL = 26
+_CELL = 23
 
 
 class Checklist(Widget):
@@ -48,7 +48,8 @@ class Checklist(Widget):
                 cells.append(Content.assemble(name, (f" {sign}", colour)).truncate(width // across, pad=True))
             if cells:
                 value = card.dimensions.get(dimension)
+                score = words.score(value).pad_left(5 - words.score(value).cell_length)
                 heading = phrase(dimension, "bold $primary").truncate(12, pad=True)
-                lines.append(joined([heading, words.bar(value, max(1, width - 20)), words.score(value)], " "))
+                lines.append(joined([heading, words.bar(value, max(1, width - 20)), score], " "))
                 lines += [Content.assemble(*cells[at : at + across]) for at in range(0, len(cells), across)]
         return lines

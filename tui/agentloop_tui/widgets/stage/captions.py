@@ -4,10 +4,11 @@ from functools import partial
 
 from textual.content import Content
 
+from agentloop.errors import InputError
 from agentloop.trace.files import inside
 from agentloop.trace.scorecard import Verdict
 from agentloop_tui.data.episode import Episode, Turn
-from agentloop_tui.data.pictures import Film, film_of, still
+from agentloop_tui.data.pictures import evidence, film_of
 from agentloop_tui.widgets import words
 from agentloop_tui.widgets.stage.picture import Picture
 from agentloop_tui.widgets.words import joined, phrase
@@ -42,9 +43,17 @@ def show_turn(
     heading = words.status(worst.status, f"{worst.id}, worst at {worst.at:.2f} s")
     picture.show(partial(film_of, turn), heading, instant)
     if picture.film and worst.at > picture.film.seconds and worst.evidence:
-        picture.show(partial(evidence_of, worst, episode), heading)
+        show_evidence(picture, worst, episode, heading)
 
 
-def evidence_of(verdict: Verdict, episode: Episode) -> Film:
+def show_evidence(
+    picture: Picture, verdict: Verdict, episode: Episode, heading: Content | None = None
+) -> None:
     assert verdict.evidence is not None and episode.scores is not None
-    return still(inside(episode.scores.evidence_folder(episode.key), verdict.evidence.path))
+    try:
+        film, tints = evidence(inside(episode.scores.evidence_folder(episode.key), verdict.evidence.path))
+    except InputError as error:
+        picture.show_message(str(error))
+        return
+    legend = joined((Content.assemble(("■ ", tint), phrase(part)) for part, tint in tints.items()), "  ")
+    picture.show(lambda: film, heading or legend)

@@ -36,7 +36,7 @@ class Gallery(Container):
             return
         self._shown = exhibits
         for place, picture in enumerate(self.query(Picture)):
-            picture.visible = place < len(exhibits)
-            if picture.visible:
+            picture.display = place < len(exhibits)
+            if picture.display:
                 folder, arm, turn, caption = exhibits[place]
                 picture.show(partial(thumbnail, folder, arm, turn), caption)

@@ -1,5 +1,6 @@
 """A captioned picture, or the reason why there is none."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
@@ -27,21 +28,37 @@ class Picture(Vertical):
         self._canvas = graphics(classes="graphics") if graphics else HalfCells()
         self._message = Static(classes="message")
         self._line = Static(classes="caption")
+        self._frame = Container(self._canvas, self._message, classes="canvas")
 
     def compose(self) -> ComposeResult:
         yield self._line
-        yield Container(self._canvas, self._message, classes="canvas")
+        yield self._frame
 
     def show(self, load: Callable[[], Film], caption: Content = NOTHING, instant: float = 0.0) -> None:
         """If `load` raises `InputError`, its message stands where the picture would."""
         try:
-            self.film = load()
+            film = load()
         except InputError as error:
-            self.film = self._canvas.image = None
-            self._message.update(phrase(error))
-        self._caption = caption
-        self._canvas.display, self._message.display = self.film is not None, self.film is None
-        self._draw(self.film.nearest(instant) if self.film else 0)
+            self.show_message(str(error), caption)
+        else:
+            self._hang(film, caption, film.nearest(instant))
+
+    def show_message(self, message: str, caption: Content = NOTHING) -> None:
+        self._message.update(phrase(message))
+        self._canvas.image = None
+        self._hang(None, caption, 0)
+
+    def on_resize(self) -> None:
+        """The canvas is no taller than its picture, so that the caption stays on top of it."""
+        width, height = self.film.frames[0].size if self.film else (4, 3)
+        rows = max(1 if self.film else 7, math.ceil(self.size.width * height / width / 2))
+        self._frame.styles.max_height = rows if self.size.width else None
+
+    def _hang(self, film: Film | None, caption: Content, frame: int) -> None:
+        self.film, self._caption = film, caption
+        self._canvas.display, self._message.display = film is not None, film is None
+        self.on_resize()
+        self._draw(frame)
 
     def seek(self, instant: float) -> None:
         if self.film and (frame := self.film.nearest(instant)) != self.frame:

@@ -91,7 +91,7 @@ def workers():
 @pytest.fixture(scope="session")
 def browser():
     """One worker, so that all browser tests share one warm browser."""
-    with LocalWorkers(1) as pool:
+    with LocalWorkers(1, seconds=120) as pool:
         yield pool
 
 

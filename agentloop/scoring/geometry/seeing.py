@@ -105,18 +105,21 @@ class Setting:
         return window(canvas, layer.left, layer.top, layer.alpha.shape[1], layer.alpha.shape[0])
 
 
-def see(layers: Sequence[Layer], setting: Setting, zoom: float = 1) -> list[Part]:
+def see(
+    layers: Sequence[Layer], setting: Setting, zoom: float = 1, known: Sequence[Layer] = ()
+) -> list[Part]:
+    """`known` are further layers, already seen in an earlier frame, which matter only as cover."""
     distinct = {layer: _distinct(layer, setting, zoom) for layer in layers}
     near_change = grow(setting.changed)
     parts = []
     for layer, (mask, pale) in distinct.items():
-        others = [other for other in layers if other is not layer and layer.meets(other)]
+        others = [other for other in (*layers, *known) if other is not layer and layer.meets(other)]
         on_canvas = setting.on_canvas(layer)
         # Where the picture shows only background, the part is not there, whatever the source says.
         accounted = setting.under(layer, near_change | setting.things) | ~on_canvas | pale
         covered = np.zeros_like(mask)
         for other in others:
-            accounted |= layer.take(distinct[other][0], other)
+            accounted |= layer.take(distinct[other][0] if other in distinct else other.painted, other)
             covered |= _covers(other, layer, setting)
         mask = ink.without_hairlines(mask & accounted, layer.alpha, zoom)
         in_view = mask & on_canvas & ~covered

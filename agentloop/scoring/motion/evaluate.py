@@ -34,7 +34,7 @@ def evaluate_over_time(check: Measure, timeline: Timeline) -> Finding:
     if worst.reading.status == "pass" and len(names) > 1:
         others = ", ".join(name for name in names if name not in worst.reading.parts)
         return replace(
-            worst, reading=replace(worst.reading, reason=f"{worst.reading.reason}; so with {others}")
+            worst, reading=replace(worst.reading, reason=f"{worst.reading.reason}; also passed: {others}")
         )
     return worst
 

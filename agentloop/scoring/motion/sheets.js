@@ -6,7 +6,7 @@
   const owned = (element) => element.closest(`[${owner}]`) ?? element.querySelector(`[${owner}]`);
   const anything = targets.some((target) => target && !owned(target)); // a clip or a gradient, say
 
-  const around = (shapes) => {
+  const boxAround = (shapes) => {
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
     for (const shape of shapes) {
       const box = shape.getBoundingClientRect();
@@ -22,16 +22,18 @@
     [left, top] = [clamp(left, width), clamp(top, height)];
     return [left, top, Math.max(1, clamp(right, width) - left), Math.max(1, clamp(bottom, height) - top)];
   };
-  const plans = layers.map(({ owners, cropped }) => {
-    const shown = owners.map((name) => `[${owner}="${name}"]`).join(",");
+  const selector = (names) => names.map((name) => `[${owner}="${name}"]`).join(",");
+  const plans = layers.map(({ owners, around }) => {
+    const shown = selector(owners);
     const shapes = [...root.querySelectorAll(shown)];
+    const cropped = around.length > 0 && [...root.querySelectorAll(selector(around))];
     const related = (target) => shapes.some((shape) => target?.contains(shape) || shape.contains(target));
-    return { shown, shapes, cropped, moves: anything || targets.some(related), boxes: [] };
+    return { shown, cropped, moves: anything || targets.some(related), boxes: [] };
   });
   times.forEach((time, instant) => {
     seek(time);
-    for (const { boxes, moves, cropped, shapes } of plans)
-      if (moves || !instant) boxes.push(cropped ? around(shapes) : [0, 0, width, height]);
+    for (const { boxes, moves, cropped } of plans)
+      if (moves || !instant) boxes.push(cropped ? boxAround(cropped) : [0, 0, width, height]);
   });
 
   const html = (name, style = "") => {
@@ -49,12 +51,26 @@
     Object.entries(styles).forEach(([name, value]) => element.style.setProperty(name, value, "important"));
   force(root, { width: `${width}px`, height: `${height}px`, overflow: "visible", display: "block" });
 
+  // What a layer does not show need not be played. A hidden branch is emptied, unless it holds something
+  // that others may refer to, but stays in place, because selectors may count it.
+  const templates = plans.map(({ shown }) => {
+    const copy = root.cloneNode(true);
+    const hide = (element) => {
+      if (element.matches(shown) || !(element.hasAttribute(owner) || element.querySelector(`[${owner}]`))) return;
+      if (element !== copy && !element.querySelector(`${shown}, [id]:not(g, [${owner}])`)) {
+        force(element, { display: "none" });
+        if (!element.querySelector("style")) element.replaceChildren();
+      } else if (element.hasAttribute(owner)) force(element, { display: "none" });
+      else [...element.children].forEach(hide);
+    };
+    hide(copy);
+    return copy;
+  });
   const addCell = ({ layer, x, y, across, down, opaque }) => {
     const size = `width:${across}px;height:${down}px;background:${opaque ? "white" : "none"}`;
     const cell = html("div", `position:absolute;contain:strict;left:${x}px;top:${y}px;${size}`);
-    const [holder, copy] = [html("div", "position:absolute"), root.cloneNode(true)];
+    const [holder, copy] = [html("div", "position:absolute"), templates[layer].cloneNode(true)];
     if (!opaque) force(copy, { background: "none", "box-shadow": "none" });
-    copy.querySelector(`#${hold}`).append(`[${owner}]:not(${plans[layer].shown}){display:none!important}`);
     const shadow = holder.attachShadow({ mode: "open" });
     shadow.append(copy);
     cell.append(holder);
@@ -64,7 +80,7 @@
   let cells = [];
   return {
     boxes: JSON.stringify(plans.map(({ boxes }) => boxes)),
-    elements: root.querySelectorAll("*").length,
+    elements: Math.ceil(templates.reduce((sum, each) => sum + each.querySelectorAll("*").length, 0) / templates.length),
     lay(places) {
       cells = places.map(addCell);
       cells.forEach((cell) => (cell.clock = makeClock(hold, cell.shadow)));

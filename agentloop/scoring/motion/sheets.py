@@ -4,7 +4,8 @@ A screenshot costs much the same whatever is in it, so one for each part and ins
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from agentloop.scoring.motion.owners import OWNER
 
 _BEYOND = 12
 """How far past the canvas's edge a part is followed."""
-_WIDTH = 1700
+_WIDTH = 1300
 _MOST_PIXELS, _MOST_ELEMENTS = 1_000_000, 12_000
 """In one sheet, unless a single instant needs more."""
 
@@ -25,7 +26,8 @@ class Subject:
     """The shapes to show."""
 
     owners: Sequence[str]
-    cropped: bool = False
+    around: Sequence[str] = ()
+    """Crop to these owners' shapes, if any are given."""
     opaque: bool = False
 
 
@@ -50,32 +52,45 @@ class _Cell:
     opaque: bool
 
 
-def photograph(stage: Stage, subjects: Sequence[Subject], times: Sequence[float]) -> list[list[Photo]]:
-    """By subject and time. What is not animated is taken once, and repeated. This uses the stage up."""
+def photograph(stage: Stage, subjects: Sequence[Subject], times: Sequence[float]) -> Iterator[list[Photo]]:
+    """At each time, a photo of each subject. One that is not animated is the same object every time.
+
+    This uses the stage up.
+    """
     asked = {"owner": OWNER, "hold": HOLD, "beyond": _BEYOND, "width": stage.width, "height": stage.height}
     asked |= {"times": list(times), "layers": [asdict(subject) for subject in subjects]}
-    boxes, elements = stage.run(
+    planned, elements = stage.run(
         f"""(clock, asked) => {{
-          clock.sheet = ({script(__package__, "sheets.js")})(clock, {{...asked, makeClock: {clock_script()}}});
+          const contactSheet = {script(__package__, "sheets.js")};
+          clock.sheet = contactSheet(clock, {{...asked, makeClock: {clock_script()}}});
           return [clock.sheet.boxes, clock.sheet.elements];
         }}""",
         asked,
     )
-    boxes = json.loads(boxes)
+    boxes = json.loads(planned)
     cells, slots = _lay_out(subjects, boxes, elements)
-    stage.clear(_WIDTH, max(cell.y + cell.down for cell in cells))
+    stage.clear(max(cell.x + cell.across for cell in cells), max(cell.y + cell.down for cell in cells))
     stage.run("(clock, cells) => clock.sheet.lay(JSON.parse(cells))", json.dumps([asdict(c) for c in cells]))
-    photos: list[list[Photo]] = [[] for _ in subjects]
-    for first in range(0, max(map(len, boxes)), slots):
+
+    def take(first: int) -> dict[tuple[int, int], Photo]:
         instants = [min(first + cell.slot, len(boxes[cell.layer]) - 1) for cell in cells]
         stage.run("(clock, instants) => clock.sheet.show(instants)", instants)
-        sheet = np.asarray(stage.screenshot("RGBA"))
+        sheet, photos = np.asarray(stage.screenshot("RGBA")), {}
         for cell, instant in zip(cells, instants, strict=True):
-            if instant == len(photos[cell.layer]):
-                left, top, across, down = boxes[cell.layer][instant]
-                pixels = sheet[cell.y : cell.y + down, cell.x : cell.x + across].copy()
-                photos[cell.layer].append(Photo(pixels, left, top))
-    return [each * len(times) if len(each) == 1 else each for each in photos]
+            left, top, across, down = boxes[cell.layer][instant]
+            pixels = sheet[cell.y : cell.y + down, cell.x : cell.x + across].copy()
+            photos[cell.layer, instant] = Photo(pixels, left, top)
+        return photos
+
+    # The browser takes the next sheet while the caller works on this one.
+    with ThreadPoolExecutor(1) as camera:
+        sheets = camera.map(take, range(0, max(map(len, boxes)), slots))
+        taken: dict[tuple[int, int], Photo] = {}
+        for instant in range(len(times)):
+            wanted = [(layer, min(instant, len(each) - 1)) for layer, each in enumerate(boxes)]
+            if any(key not in taken for key in wanted):
+                taken = next(sheets) | {key: photo for key, photo in taken.items() if key in wanted}
+            yield [taken[key] for key in wanted]
 
 
 def _lay_out(

@@ -23,9 +23,10 @@ from agentloop.scoring.geometry.survey import (
     repeated_ids,
 )
 from agentloop.scoring.motion.chart import with_chart
+from agentloop.scoring.motion.darkroom import SHRINK
 from agentloop.scoring.motion.evaluate import evaluate_over_time
 from agentloop.scoring.motion.owners import OwnedPage, mark_owners
-from agentloop.scoring.motion.record import SHRINK, record
+from agentloop.scoring.motion.record import record
 from agentloop.scoring.motion.timeline import Timeline
 from agentloop.trace.scorecard import Verdict
 

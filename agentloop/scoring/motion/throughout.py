@@ -19,8 +19,9 @@ def at_the_start(check: Measure, timeline: Timeline) -> Finding:
 def throughout(check: Measure, timeline: Timeline) -> Finding:
     readings: dict[Moment, Reading] = {}
     known: dict[tuple[object, ...], Reading] = {}
+    names = [part.name for part in timeline.moments[0].scene.named(check.names)]
     for moment in timeline.moments:
-        parts = moment.scene.named(check.names)
+        parts = [moment.scene.parts[name] for name in names]
         pose = tuple(
             (part.shape, part.pieces, part.in_view) if _needs_view(check) else part.shape for part in parts
         )

@@ -102,7 +102,9 @@ def _with_manner(
         reason = (
             f"{name} makes {turns + 0:.2f} turns from {seconds(start)} to {seconds(start + timeline.period)}"
         )
-        paced = reading(f"{reason}, for {due:g} due", turns, check.within - abs(turns / due - 1), found.parts)
+        paced = reading(
+            f"{reason}, where {due:g} would be exact", turns, check.within - abs(turns / due - 1), found.parts
+        )
         found = replace(paced, marks=found.marks)
     return Finding(found, timeline.nearest(tick), series)
 

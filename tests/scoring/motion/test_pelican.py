@@ -1,0 +1,25 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from agentloop.scenario.library import select_one
+from tests.scoring.motion.played import statuses
+
+pytestmark = pytest.mark.browser
+
+CASES = Path(__file__).parents[2] / "cases"
+ROWS = {
+    f"{folder}/{row.pop('file')}": {item: status for item, status in row.items() if status != "-"}
+    for folder in ("constructed", "drawn")
+    for row in csv.DictReader((CASES / folder / "expected.tsv").read_text().splitlines(), delimiter="\t")
+    if row.pop("task") == "animated"
+}
+ROWS["constructed/frozen.svg"] |= {"foot-near-on-pedal": "blocked", "foot-far-on-pedal": "blocked"}
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_labelled_pelicans_get_their_expected_statuses(browser, name):
+    scenario = select_one("pelican-bicycle/animated")
+
+    assert statuses(browser, (CASES / name).read_text(), scenario, ROWS[name]) == ROWS[name]

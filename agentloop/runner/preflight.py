@@ -63,22 +63,23 @@ class CheckedOnFirstUse:
     model: Model
     checked: bool = False
     blindness: str | None = None
-    _checking: asyncio.Future[list[Exchange]] | None = None
+    _checking: asyncio.Task[None] | None = None
 
     async def complete(self, request: Request) -> Reply:
         if not self.checked:
-            self._checking = self._checking or asyncio.ensure_future(
-                preflight([Candidate(self.spec, self.model, must_see=True)])
-            )
-            try:
-                await self._checking
-            except BlindError as error:
-                self.blindness = str(error)
-            except AgentloopError as error:
-                if isinstance(error, InputError) or not isinstance(error.__context__, CallError):
-                    raise
-                raise error.__context__ from None  # a judge that is down leaves missing data
+            self._checking = self._checking or asyncio.create_task(self._check())
+            await self._checking
         return await self.model.complete(request)
+
+    async def _check(self) -> None:
+        try:
+            await preflight([Candidate(self.spec, self.model, must_see=True)])
+        except BlindError as error:
+            self.blindness = str(error)
+        except AgentloopError as error:
+            if isinstance(error, InputError) or not isinstance(error.__context__, CallError):
+                raise
+            raise error.__context__ from None  # a judge that is down leaves missing data
 
 
 def record(exchanges: Sequence[Exchange], log: EpisodeLog) -> None:

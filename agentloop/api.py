@@ -15,6 +15,7 @@ from agentloop.runner.audit.findings import Audit
 from agentloop.runner.check import CheckedFile, check
 from agentloop.runner.config import RunConfig
 from agentloop.runner.crew import Hooks
+from agentloop.runner.demo.show import demo
 from agentloop.runner.estimate import CostEstimate, estimate
 from agentloop.runner.exam_plan import ExamEstimate, estimate_exam
 from agentloop.runner.examine import ExamOutcome, exam
@@ -66,6 +67,7 @@ __all__ = [
     "check",
     "compare",
     "compare_scorers",
+    "demo",
     "estimate",
     "estimate_exam",
     "exam",

@@ -6,8 +6,8 @@ from agentloop.records import fingerprint
 
 
 class Prompts:
-    def __init__(self, package: str) -> None:
-        self._loader = PackageLoader(package, "prompts")
+    def __init__(self, package: str, folder: str = "prompts") -> None:
+        self._loader = PackageLoader(package, folder)
         self._environment = Environment(
             loader=self._loader,
             undefined=StrictUndefined,

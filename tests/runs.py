@@ -35,6 +35,6 @@ def everything_in(folder):
 def untimed(value):
     """Plain data without the keys that differ between two runs of the same job."""
     if isinstance(value, dict):
-        varying = ("at", "seconds", "run", "runs")
+        varying = ("at", "seconds")
         return {key: untimed(each) for key, each in value.items() if key not in varying}
     return [untimed(each) for each in value] if isinstance(value, list | tuple) else value

@@ -11,6 +11,7 @@ from agentloop.cli.audit import audit
 from agentloop.cli.board import board
 from agentloop.cli.check import check
 from agentloop.cli.compare import compare
+from agentloop.cli.demo import demo
 from agentloop.cli.exam import exam
 from agentloop.cli.extend import extend
 from agentloop.cli.render import render
@@ -31,6 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # it would print local variables, and those may hold keys
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(demo)
 app.command()(run)
 app.command()(resume)
 app.command()(extend)

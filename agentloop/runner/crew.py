@@ -60,15 +60,13 @@ class Crew:
             copy_exams_into(run, scores.scorer)
         drawers = {spec.title: model for spec, model in self._drawers}
         runner = EpisodeRunner(run, scores, workers, drawers, judge, every_turn)
-        return await Schedule(runner, self._ledger, self._hooks.watcher).carry_out(self._lanes(run))
+        judging = self._width(self._judge[0] if self._judge else None)
+        lanes = {spec.title: judging for spec in run.manifest.settings.models}
+        lanes |= {spec.title: self._width(spec) for spec, _ in self._drawers}
+        return await Schedule(runner, self._ledger, self._hooks.watcher).carry_out(lanes, judging)
 
-    def _lanes(self, run: Run) -> dict[str, int]:
-        """Twice the calls allowed, so that episodes that are rendering or being judged leave no slot idle."""
-
-        def width(spec: ModelSpec) -> int:
-            return 1 if spec.origin == "embedded" else 2 * self._switchboard.concurrency(spec)
-
-        if self._drawers:
-            return {spec.title: width(spec) for spec, _ in self._drawers}
-        judging = width(self._judge[0]) if self._judge else 2 * self._switchboard.policy.concurrency
-        return {spec.title: judging for spec in run.manifest.settings.models}
+    def _width(self, spec: ModelSpec | None) -> int:
+        """Twice the calls allowed, so that episodes that are waiting for a worker leave no slot idle."""
+        if spec is None:
+            return 2 * self._switchboard.policy.concurrency
+        return 1 if spec.origin == "embedded" else 2 * self._switchboard.concurrency(spec)

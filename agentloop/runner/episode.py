@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -33,24 +34,13 @@ class EpisodeRunner:
     judge: Judge | None
     every_turn: bool
 
-    async def finish(self, key: EpisodeKey) -> EpisodeResult:
-        log = self.run.episode(key)
-        if self.drawers:
-            await self._draw(key, log)
-        drawings = [event for event in log.events if isinstance(event, DrawingEvent)]
-        async with asyncio.TaskGroup() as group:
-            for drawing in drawings:
-                group.create_task(self._score(key, log, drawing))
-        return summarise(key, log, self.scores, self.run.manifest.settings.arms)
-
-    def _options(self, key: EpisodeKey) -> RenderOptions:
-        return options_for(self.scores.scorer.rubrics[key.scenario], self.run.manifest.settings.render)
-
-    async def _draw(self, key: EpisodeKey, log: EpisodeLog) -> None:
+    async def draw(self, key: EpisodeKey) -> None:
+        if not self.drawers:
+            return
         from agentloop.loop.arms import play  # langgraph takes a second to load, and scoring needs none of it
         from agentloop.loop.easel import Easel
 
-        settings = self.run.manifest.settings
+        settings, log = self.run.manifest.settings, self.run.episode(key)
         easel = Easel(
             task=self.scores.scorer.rubrics[key.scenario].prompt,
             arm=settings.arms[0],
@@ -67,15 +57,32 @@ class EpisodeRunner:
             if log.drawing(None, 0) is None:
                 return
 
-    async def _score(self, key: EpisodeKey, log: EpisodeLog, drawing: DrawingEvent) -> None:
+    async def score(self, key: EpisodeKey) -> EpisodeResult:
+        log = self.run.episode(key)
+        # A drawing that comes back unchanged, in any arm, is scored once.
+        alike: defaultdict[object, list[DrawingEvent]] = defaultdict(list)
+        for drawing in log.events:
+            if isinstance(drawing, DrawingEvent):
+                source = drawing.svg and drawing.svg.sha256
+                alike[source, drawing.pixels, drawing.error, self._judge_of(log, drawing)].append(drawing)
+        async with asyncio.TaskGroup() as group:
+            for drawings in alike.values():
+                group.create_task(self._score(key, log, drawings))
+        return summarise(key, log, self.scores, self.run.manifest.settings.arms)
+
+    async def _score(self, key: EpisodeKey, log: EpisodeLog, alike: list[DrawingEvent]) -> None:
+        judge = self._judge_of(log, alike[0])
+        paths = [self.scores.card_path(key, each.arm, each.turn, judged=judge is not None) for each in alike]
+        if wanted := [path for path in paths if not path.exists() or read_record(Scorecard, path).unscored]:
+            scenario, rendering = self.scores.scorer.rubrics[key.scenario], log.load_drawing(alike[0])
+            scored = await score_drawing(rendering, scenario, self._options(key), self.workers, judge)
+            for path in wanted:
+                self.scores.save_card(path, key, scored.card, scored.evidence)
+
+    def _judge_of(self, log: EpisodeLog, drawing: DrawingEvent) -> Judge | None:
         ending = log.ending(drawing.arm) if drawing.arm else None
         is_final = ending is not None and ending.turn == drawing.turn
-        judge = self.judge if self.every_turn or drawing.turn == 0 or is_final else None
-        path = self.scores.card_path(key, drawing.arm, drawing.turn, judged=judge is not None)
-        if path.exists() and not read_record(Scorecard, path).unscored:
-            return
-        scenario = self.scores.scorer.rubrics[key.scenario]
-        scored = await score_drawing(
-            log.load_drawing(drawing), scenario, self._options(key), self.workers, judge
-        )
-        self.scores.save_card(path, key, scored.card, scored.evidence)
+        return self.judge if self.every_turn or drawing.turn == 0 or is_final else None
+
+    def _options(self, key: EpisodeKey) -> RenderOptions:
+        return options_for(self.scores.scorer.rubrics[key.scenario], self.run.manifest.settings.render)

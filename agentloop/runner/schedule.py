@@ -27,7 +27,7 @@ def unfinished(manifest: Manifest, scores: ScoreStore, *, every_turn: bool) -> l
 
 
 class Schedule:
-    """Each model has its own queue and lanes, so a slow one holds up no other."""
+    """Each model has its own queue and lanes, so a slow one holds up no other, even as their judge."""
 
     def __init__(self, runner: EpisodeRunner, ledger: Ledger, watcher: Watcher | None) -> None:
         self._runner = runner
@@ -39,15 +39,16 @@ class Schedule:
         self._problems: Counter[str] = Counter()
         self._started = time.monotonic()
 
-    async def carry_out(self, lanes: Mapping[str, int]) -> RunOutcome:
-        """`lanes` is how many episodes each model may have open at once."""
+    async def carry_out(self, lanes: Mapping[str, int], scoring_lanes: int) -> RunOutcome:
+        """How many episodes each model may be drawing at once, and how many may be being scored."""
+        scoring = asyncio.Semaphore(scoring_lanes)
         reporter = asyncio.create_task(self._keep_reporting())
         try:
             async with asyncio.TaskGroup() as group:
                 for model, width in lanes.items():
                     queue = deque(key for key in self._pending if key.model == model)
                     for _ in range(min(width, len(queue))):
-                        group.create_task(self._lane(queue))
+                        group.create_task(self._lane(queue, group, scoring))
         except ExceptionGroup as failures:
             raise self._explained(failures) from None
         finally:
@@ -58,13 +59,22 @@ class Schedule:
             self._runner.run.folder, self._runner.scores.id, self._incomplete, problems, self._ledger.usage
         )
 
-    async def _lane(self, queue: deque[EpisodeKey]) -> None:
+    async def _lane(
+        self, queue: deque[EpisodeKey], group: asyncio.TaskGroup, scoring: asyncio.Semaphore
+    ) -> None:
         while queue:
-            result = await self._runner.finish(queue.popleft())
-            self._runner.scores.append_result(result)
-            self._finished += 1
-            self._incomplete += bool(result.problems)
-            self._problems.update(result.problems)
+            await self._runner.draw(key := queue.popleft())
+            scored = group.create_task(self._score(key, scoring))
+            if self._ledger.cap is not None:  # or the money could all go on drawings that nobody judges
+                await scored
+
+    async def _score(self, key: EpisodeKey, scoring: asyncio.Semaphore) -> None:
+        async with scoring:
+            result = await self._runner.score(key)
+        self._runner.scores.append_result(result)
+        self._finished += 1
+        self._incomplete += bool(result.problems)
+        self._problems.update(result.problems)
 
     async def _keep_reporting(self) -> None:
         while self._watcher:

@@ -1,0 +1,1 @@
+"""`agentloop demo`: scripted drawers, through the real graph, renderer and geometry."""

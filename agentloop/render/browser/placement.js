@@ -1,6 +1,7 @@
 // Follows each animated element through its own animations, then removes them all to see where it rests.
 // Places are in the parent's resting frame, so an element is not blamed for its parent's motion.
 ({ seek, smil, css }, { steps, most }) => {
+  seek(0); // an animation that has ended no longer says when it began
   const root = document.documentElement;
   const spans = new Map(); // element -> the stretches of time in which it is animated
   const note = (element, begin, length) => {
@@ -17,7 +18,8 @@
   }
   const turnedByCss = new Set(); // keyframes that turn or scale, and say nothing of where
   for (const { effect } of css) {
-    const transforms = effect.getKeyframes().map((frame) => frame.transform).join();
+    const written = effect.getKeyframes().filter((frame) => frame.composite === "auto"); // not those filled in
+    const transforms = written.map((frame) => frame.transform).join();
     if (/rotate|scale/.test(transforms) && !/translate/.test(transforms)) turnedByCss.add(effect.target);
     const { delay, duration } = effect.getComputedTiming();
     if (effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => moves.test(key))))

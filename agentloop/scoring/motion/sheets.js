@@ -53,11 +53,13 @@
 
   // What a layer does not show need not be played. A hidden branch is emptied, unless it holds something
   // that others may refer to, but stays in place, because selectors may count it.
+  const links = [...root.querySelectorAll("mpath, textPath")].map((each) => `#${CSS.escape(each.href.baseVal.slice(1) || "_")}`);
+  const needed = [`[id]:not(g, [${owner}])`, ...links].join(",");
   const templates = plans.map(({ shown }) => {
     const copy = root.cloneNode(true);
     const hide = (element) => {
       if (element.matches(shown) || !(element.hasAttribute(owner) || element.querySelector(`[${owner}]`))) return;
-      if (element !== copy && !element.querySelector(`${shown}, [id]:not(g, [${owner}])`)) {
+      if (element !== copy && !element.querySelector(`${shown}, ${needed}`)) {
         force(element, { display: "none" });
         if (!element.querySelector("style")) element.replaceChildren();
       } else if (element.hasAttribute(owner)) force(element, { display: "none" });

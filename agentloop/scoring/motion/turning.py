@@ -12,7 +12,8 @@ from agentloop.scoring.motion.timeline import Finding, Series, Timeline, seconds
 from agentloop.scoring.motion.tracks import Floats
 from agentloop.scoring.motion.travel import straying
 
-_FULL_ORBIT, _LEAST_SPIN = 0.95, 0.25
+_FULL_ORBIT, _LEAST_SPIN, _LEAP = 0.95, 0.25, 0.13
+_SECTORS = 6
 _STEADY = 3
 """A spin takes this many steps forward for each one back. Spokes may be wound back unseen."""
 
@@ -20,8 +21,9 @@ _STEADY = 3
 def orbits(check: Orbits, name: str, timeline: Timeline) -> Finding:
     path, hub = timeline.tracks[name].centre, timeline.tracks[check.about].centre
     arms, ruler = (path - hub) @ np.array([1, 1j]), timeline.ruler
-    steps, radii = np.angle(arms[1:] * arms[:-1].conj()) / (2 * np.pi), np.abs(arms[FILMED])
+    steps, radii = _without_leaps(np.angle(arms[1:] * arms[:-1].conj()) / (2 * np.pi)), np.abs(arms[FILMED])
     turns, parts = abs(_turned(steps, FILMED)), (name, check.about)
+    sectors = np.unique(np.floor(np.angle(arms[FILMED]) / (2 * np.pi) * _SECTORS) % _SECTORS)
     # A lopsided hub that turns beside a resting part would wind the line between them too.
     radius = min(float(np.median(radii)), float(np.ptp(path[FILMED], axis=0).min()))
     roundness = float(radii.min() / max(radii.max(), 1e-9))
@@ -29,6 +31,8 @@ def orbits(check: Orbits, name: str, timeline: Timeline) -> Finding:
     found = reading(reason, turns, turns - _FULL_ORBIT, parts)
     if found.status == "pass" and radius < ruler.pixels(check.radius):
         found = reading(f"{name} circles {check.about} at only {ruler.say(radius)}", turns, -1, parts)
+    elif found.status == "pass" and len(sectors) < _SECTORS:
+        found = reading(f"{name} skips part of the way round {check.about}", turns, -1, parts)
     elif found.status == "pass" and roundness < check.roundness:
         span = f"{ruler.say(radii.min())} to {ruler.say(radii.max())}"
         found = reading(f"{name} is off centre: from {span} from {check.about}", turns, -1, parts)
@@ -55,6 +59,12 @@ def spins(check: Spins, name: str, timeline: Timeline) -> Finding:
     elif found.status == "pass" and not _seen_to_turn(name, timeline, check.relative_to):
         found = reading(f"{name} looks the same at every angle, so no spin can be seen", turns, -1, [name])
     return _with_manner(check, name, found, steps, timeline)
+
+
+def _without_leaps(steps: Floats) -> Floats:
+    """An arc that snaps back to its start has not gone round."""
+    sizes = np.pad(np.abs(steps), 1)
+    return np.where((sizes[1:-1] > _LEAP) & (sizes[1:-1] > 3 * np.maximum(sizes[:-2], sizes[2:])), 0, steps)
 
 
 def _spin_steps(name: str, timeline: Timeline, slack: float) -> Floats:

@@ -22,7 +22,8 @@ CSS = """<style>
 
 
 def moving(kind, values, seconds=2, more=FOREVER):
-    return f'<animateTransform attributeName="transform" type="{kind}" values="{values}" dur="{seconds}s" {more}/>'
+    timing = f'values="{values}" dur="{seconds}s" {more}'
+    return f'<animateTransform attributeName="transform" type="{kind}" {timing}/>'
 
 
 def turning(seconds=2, more=FOREVER):
@@ -51,13 +52,20 @@ def slipping(start, length):
     return part(FOOT, moving("translate", "0 0;0 -25;0 0", 4, timing)) + PEDAL
 
 
+def hovering(bridge):
+    return group(part(FOOT, bridge, more='transform="translate(0 -25)"'), PEDAL, circling(2))
+
+
+RAIL = group('<path id="rail" d="M0 0v40" stroke="#ccc"/>')
+ALONG_RAIL = f'<animateMotion dur="2s" {FOREVER}><mpath href="#rail"/></animateMotion>'
 ORBITS = {"type": "orbits", "about": "hub-of-{id}"}
 PACED, SPINS, LOOPS = ORBITS | {"every": 2}, {"type": "spins"}, {"type": "loops"}
 PERIOD, SEEN = {"type": "period", "seconds": 2}, {"type": "seen"}
 STAYS_ON = {"type": "connected", "parts": ["{id}", "pedal-of-{id}"], "gap": 8, "throughout": True}
 MOVES, STAYS_PUT = {"type": "moves", "by": 20}, {"type": "stays-put"}
 WALL = '<rect x="-4" y="-20" width="44" height="40" fill="blue"/>'
-DASHES = f'<animate attributeName="stroke-dashoffset" values="0;-94" dur="1s" {FOREVER}/>'
+DASHES = f"""<circle r="22" fill="none" stroke="red" stroke-width="10" stroke-dasharray="23">
+  <animate attributeName="stroke-dashoffset" values="0;-138" dur="1s" {FOREVER}/></circle>"""
 
 # Each part, with the checks that it passes and those that it fails.
 ZOO = {
@@ -74,6 +82,7 @@ ZOO = {
     "late": (part(DOT, turning(more=f'begin="0.5s" {FOREVER}')) + HUB, [ORBITS], [PACED]),
     "rocking": (part(DOT, moving("rotate", "0;170;0")) + HUB, [PERIOD, LOOPS], [ORBITS]),
     "short": (part(DOT, moving("rotate", "0;300")) + HUB, [], [LOOPS, PACED]),
+    "half": (part(DOT, moving("rotate", "0;181", 1)) + HUB, [], [ORBITS]),
     "carried": (
         group(part(DOT), HUB, circling(2)),
         [MOVES, STAYS_PUT | {"relative_to": "hub-of-{id}"}],
@@ -83,7 +92,7 @@ ZOO = {
     "frozen": (part(RING, SPOKES), [STAYS_PUT], [SPINS, MOVES, LOOPS, PERIOD]),
     "wheel": (part(RING, SPOKES, more='style="animation: spin .4s linear infinite"'), [SPINS, LOOPS], []),
     "quarter": (part(RING, group(SPOKES, moving("rotate", "0;90", 0.5))), [SPINS | {"every": 2}, LOOPS], []),
-    "dashed": (part(RING, DASHES, more='stroke-dasharray="32 15"'), [SPINS], []),
+    "dashed": (part(RING, DASHES), [SPINS], []),
     "plain": (part(RING, turning()), [], [SPINS]),
     "wobbly": (part(RING, SPOKES, moving("rotate", "0 8 0;360 8 0")), [], [SPINS]),
     "swaying": (part(RING, SPOKES, moving("rotate", "0;200;0")), [], [SPINS]),
@@ -93,6 +102,10 @@ ZOO = {
     "glitch": (slipping(0.2625, 0.006), [STAYS_ON | {"throughout": False}], [STAYS_ON]),
     "second-turn": (slipping(0.9, 0.01), [], [STAYS_ON]),
     "css-slip": (part(FOOT, more='style="animation: slip 2s linear infinite"') + PEDAL, [], [STAYS_ON]),
+    "hairline": (hovering('<path d="M0 0v25" stroke="#000" stroke-width="0.5"/>'), [], [STAYS_ON]),
+    "white-tail": (hovering('<path d="M0 0v25" stroke="#fff" stroke-width="9"/>'), [], [STAYS_ON]),
+    "speck": (hovering('<circle cy="23" r="2"/>'), [], [STAYS_ON]),
+    "on-rails": (RAIL + part(FOOT, ALONG_RAIL), [MOVES | {"along": "y"}], [MOVES | {"along": "x"}]),
     "blinking": (part(FOOT, blink(0.02)) + PEDAL, [SEEN], [STAYS_ON]),
     "passing": (part(FOOT) + PEDAL + group(WALL.replace("-4", "-22"), blink(0.65)), [STAYS_ON, SEEN], []),
     "hiding": (part(FOOT) + PEDAL + group(WALL.replace("-4", "-22"), blink(0.3)), [], [SEEN]),
@@ -113,7 +126,7 @@ def about(name, value):
 @pytest.fixture(scope="module")
 def measured(browser):
     body = CSS + "".join(
-        f'<g transform="translate({60 + 112 * (n % 7)} {70 + 140 * (n // 7)})">{about(name, source)}</g>'
+        f'<g transform="translate({55 + 98 * (n % 8)} {70 + 140 * (n // 8)})">{about(name, source)}</g>'
         for n, (name, (source, _, _)) in enumerate(ZOO.items())
     )
     checks = {"box": {"type": "view-box", "box": [0, 0, 800, 600]}} | {

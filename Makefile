@@ -1,3 +1,4 @@
+# make demo                       scripted drawers; no key and no model
 # make run                        the starter suite on the embedded model; no key needed
 # make run MODEL=openai/gpt-5     the same on a hosted model; installs no torch
 # make run ARGS="--turns 1"       more flags for `agentloop run`
@@ -5,11 +6,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Inspect AI gets an environment of its own, so that it never becomes a dependency.
+INSPECT := $(VENV)/inspect
 
-.PHONY: run demo test lint bench install constraints
+.PHONY: run demo install test lint docs bench soak constraints
 
 run: $(VENV)/$(if $(MODEL),base,local).installed
 	$(BIN)/agentloop run $(if $(MODEL),--model "$(MODEL)") $(ARGS)
+
+demo: $(VENV)/base.installed
+	$(BIN)/agentloop demo $(ARGS)
 
 install: $(VENV)/base.installed
 
@@ -21,6 +27,16 @@ lint: $(VENV)/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/base.installed
+	$(BIN)/typer agentloop.cli.app utils docs --name agentloop --title "Command reference" --output docs/cli.md
+	$(BIN)/agentloop scenarios schema > scenarios/scenario.schema.json
+
+bench: $(VENV)/dev.installed $(INSPECT)/bin/inspect
+	$(BIN)/python -m benchmarks.throughput --inspect $(INSPECT)/bin/inspect $(ARGS)
+
+soak: $(VENV)/dev.installed
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("agentloop needs Python 3.11 or later: make PYTHON=python3.12 ...")'
@@ -39,6 +55,11 @@ $(VENV)/local.installed: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/%.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable ".[$*]"
 	@touch $@
+
+$(INSPECT)/bin/inspect: | $(BIN)/python
+	$(BIN)/python -m venv $(INSPECT)
+	$(INSPECT)/bin/python -m pip install --quiet --disable-pip-version-check inspect-ai==0.3.298 \
+		$$(grep -iE '^(openai|resvg.py|jinja2)==' constraints.txt)
 
 # Pins what the environment holds, by name and version only.
 constraints:

@@ -15,7 +15,7 @@ from agentloop.scoring.geometry.find import find_parts
 BREAKS: tuple[Skill, ...] = ("contact", "presence")
 MOST_QUESTIONS = 5
 """Of each family, so that a batch is the size of a rubric's."""
-_MOST_TRIES = 6
+_MOST_TRIES = 12
 _STEP = 0.07
 """Of the canvas's longer side."""
 _WAYS = {"up": (0, -1), "left": (-1, 0), "right": (1, 0)}

@@ -41,7 +41,8 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]], required: Seque
             raise InputError(
                 f"{where}: more cells than headings; put a cell that holds {delimiter!r} in quotes"
             )
-        if any(cells) and not set(required) <= set(named(cells)):  # joined files repeat their header
+        blank = not any(cell.strip("`") for cell in cells)  # or the end of a Markdown fence
+        if not blank and not set(required) <= set(named(cells)):  # joined files repeat their header
             padded = zip(header, [*cells, *[""] * len(header)], strict=False)
             yield where, {name: cell for name, cell in padded if name}
 

@@ -10,7 +10,6 @@ from agentloop.report.media import Media
 from agentloop.scenario.schema import Item, Scenario
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.events import Arm, CritiqueEvent, DrawingEvent, Ending, ReplyEvent
-from agentloop.trace.files import inside
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import EpisodeResult, TurnResult
 from agentloop.trace.scorecard import Scorecard, Verdict
@@ -112,7 +111,7 @@ def _drawing(
     run, card = source.run.folder.resolve(), source.scores.card(key, event.arm, event.turn)
     anchor = f"{event.arm}-{event.turn}" if event.arm else FIRST
     still, frames = (
-        media.picture(run, log.file(each)) if each else None for each in (event.png, event.frames)
+        media.stored(run, log.folder, each) if each else None for each in (event.png, event.frames)
     )
     verdicts = {each.id: each for each in card.items} if card else {}
     folder = source.scores.evidence_folder(key)
@@ -132,7 +131,7 @@ def _drawing(
         evidence={
             name: picture
             for name, each in verdicts.items()
-            if each.evidence and (picture := media.picture(run, inside(folder, each.evidence.path)))
+            if each.evidence and (picture := media.stored(run, folder, each.evidence))
         },
     )
 

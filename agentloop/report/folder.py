@@ -1,16 +1,17 @@
 """Puts a report in its folder, replacing an earlier report's files and never anyone else's."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from agentloop.errors import InputError
 from agentloop.records import Record, sha256
 from agentloop.trace.files import inside, read_record, write_record
 
 INVENTORY_NAME = ".agentloop-report.json"
+_DRAFT_NAME = ".agentloop-draft"
 
 
 class Inventory(Record):
@@ -36,16 +37,15 @@ class Draft:
 @contextmanager
 def publishing(out: Path) -> Iterator[Draft]:
     """The draft moves into `out` only once it is whole, and only if nothing else is in its way."""
+    draft, listing = Draft(out / _DRAFT_NAME), out / INVENTORY_NAME
+    shutil.rmtree(draft.folder, ignore_errors=True)  # left by a report that was killed
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        scratch = TemporaryDirectory(prefix=".draft-", dir=out)
+        draft.folder.mkdir(parents=True)
     except OSError as error:
         raise InputError(f"{out}: cannot write a report here: {error.strerror}") from None
-    with scratch:
-        listing = out / INVENTORY_NAME
+    try:
         earlier = read_record(Inventory, listing).files if listing.exists() else {}
         _refuse_to_replace(out, "index.html", earlier)  # the likeliest clash, found before the work
-        draft = Draft(Path(scratch.name))
         yield draft
         paths = (path for path in draft.folder.rglob("*") if path.is_file())
         written = {path.relative_to(draft.folder).as_posix(): (sha256(path.read_bytes()),) for path in paths}
@@ -58,6 +58,8 @@ def publishing(out: Path) -> Iterator[Draft]:
         for name in earlier.keys() - written.keys():
             _remove_stale(out, name, earlier)
         write_record(listing, Inventory(files=dict(sorted(written.items()))))
+    finally:
+        shutil.rmtree(draft.folder, ignore_errors=True)
 
 
 def _is_ours(out: Path, name: str, earlier: dict[str, tuple[str, ...]]) -> bool:

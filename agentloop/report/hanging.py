@@ -6,7 +6,7 @@ from typing import get_args
 
 from agentloop.boards.compare.contrasts import FIRST, Contrast
 from agentloop.boards.compare.turns import fails_a_measurement
-from agentloop.boards.entry import Entry, Pair, in_dimension, measured_of, reader
+from agentloop.boards.entry import Entry, Pair, Reader, in_dimension, measured_of, reader
 from agentloop.boards.marks import marks_of
 from agentloop.boards.sheet import points
 from agentloop.plaintext import file_name
@@ -27,6 +27,7 @@ IMPROVED, WORSENED, UNCHANGED = "Improved", "Made worse", "Unchanged"
 REPAIRS = "The first shot did not render"
 KINDS = {kind: f"{kind.capitalize()} tasks" for kind in get_args(Kind)}
 _MOST_LISTED = 4
+_TASTE = {"preference": reader("preference", Weights()), "blend": reader("blend", Weights())}
 
 Place = tuple[str, EpisodeKey, Arm | None, int]
 """Run, episode, arm and turn."""
@@ -41,34 +42,29 @@ class Curator:
         headings = (*KINDS.values(), UNRENDERED, FELL_BACK, PREMATURE, UNCLEAR, MISSING)
         sections: dict[str, list[Strip]] = {heading: [] for heading in headings}
         for result, score in sorted(entry.scored, key=lambda each: _order(each[0].key)):
-            turns, final = result.turns(arm) if arm else [], result.final(arm) if arm else result.first
+            final = result.arms[arm].final or 0 if arm else 0
+            last = len(result.arms[arm].revisions) if arm else 0
             frames = [
-                frame
-                for turn in range(max(1, len(turns)))
-                for frame in self._frame(entry, result.key, arm, turn, final=turns[turn:][:1] == [final])
+                Frame(_caption(arm, turn), thumbnail, final=arm is not None and turn == final)
+                for turn in range(last + 1)
+                if (thumbnail := self._thumbnail(entry, result.key, arm, turn))
             ]
             strip = _strip(entry, result.key, frames, _facts(score))
             ending = result.arms[arm].ending if arm else None
             belongs = {
                 KINDS[entry.source.manifest.tasks[result.key.scenario].kind]: True,
-                UNRENDERED: final is not None and not final.rendered,
-                FELL_BACK: arm in ("look", "blind") and final != turns[-1],
+                UNRENDERED: not any(
+                    turn.rendered for whose, turn in result.drawings() if whose in (None, arm)
+                ),
+                FELL_BACK: arm != "resample" and final != last,
                 PREMATURE: ending == "done" and fails_a_measurement(score),
                 UNCLEAR: score.unclear > 0,
             }
             for heading in filter(belongs.get, belongs):
                 sections[heading].append(strip)
         sections[MISSING] = [_missing(entry, key) for key in entry.missing]
-        about = (
-            "Each episode's turns, with the final drawing marked." if arm else "Each episode's first shot."
-        )
-        return Gallery(
-            _folder(entry, arm or FIRST),
-            f"{entry.model}: {arm or 'first shots'}",
-            about,
-            sections,
-            marks_of(entry),
-        )
+        about = "Each episode's turns, with the final one marked." if arm else "Each episode's first shot."
+        return _gallery(entry, arm or FIRST, about, sections)
 
     def contrast(self, entry: Entry, contrast: Contrast) -> Gallery:
         sections: dict[str, list[Strip]] = {name: [] for name in (IMPROVED, WORSENED, UNCHANGED, REPAIRS)}
@@ -83,13 +79,8 @@ class Curator:
         present = {pair.result.key for pair in pairs}
         absent = (key for key in entry.planned if key not in present and key.scenario in entry.families)
         sections[MISSING] = [_missing(entry, key) for key in absent]
-        about = "The two drawings of each pair, largest change first."
-        return Gallery(
-            _folder(entry, contrast.contrast),
-            f"{entry.model}: {contrast.contrast}",
-            about,
-            sections,
-            marks_of(entry),
+        return _gallery(
+            entry, contrast.contrast, "The two drawings of each pair, largest change first.", sections
         )
 
     def head_to_head(self, group: str, entries: Mapping[str, Entry]) -> Gallery:
@@ -115,24 +106,25 @@ class Curator:
     def _final(self, entry: Entry, key: EpisodeKey, arm: Arm | None) -> list[Frame]:
         result = entry.source.results.get(key)
         turn = result and (result.final(arm) if arm else result.first)
-        frames = self._frame(entry, key, arm, turn.turn) if turn else []
-        return [Frame(arm or "first shot", frame.thumbnail) for frame in frames]
+        thumbnail = turn and self._thumbnail(entry, key, arm, turn.turn)
+        return [Frame(arm or "first shot", thumbnail)] if thumbnail else []
 
-    def _frame(
-        self, entry: Entry, key: EpisodeKey, arm: Arm | None, turn: int, *, final: bool = False
-    ) -> list[Frame]:
+    def _thumbnail(self, entry: Entry, key: EpisodeKey, arm: Arm | None, turn: int) -> Thumbnail | None:
         """None if the episode's log has lost the drawing."""
-        thumbnail = self.thumbnails.get((entry.source.name, key, arm if turn else None, turn))
-        caption = f"{'draw' if arm == 'resample' else 'turn'} {turn}" if turn else "first shot"
-        return [Frame(caption, thumbnail, final)] if thumbnail else []
+        return self.thumbnails.get((entry.source.name, key, arm if turn else None, turn))
 
 
 def model_folder(run: str, model: str) -> str:
     return f"models/{file_name(run)}/{file_name(model)}"
 
 
-def _folder(entry: Entry, name: str) -> str:
-    return f"{model_folder(entry.source.name, entry.model)}/{name}"
+def _gallery(entry: Entry, name: str, about: str, sections: dict[str, list[Strip]]) -> Gallery:
+    folder = f"{model_folder(entry.source.name, entry.model)}/{name}"
+    return Gallery(folder, f"{entry.model}: {name}", about, sections, marks_of(entry))
+
+
+def _caption(arm: Arm | None, turn: int) -> str:
+    return f"{'draw' if arm == 'resample' else 'turn'} {turn}" if turn else "first shot"
 
 
 def _order(key: EpisodeKey) -> tuple[str, int]:
@@ -152,24 +144,27 @@ def _missing(entry: Entry, key: EpisodeKey) -> Strip:
     return _strip(entry, key, [], result.problems if result else ["not started"])
 
 
+def _parts(score: Score) -> dict[str, Reader]:
+    return {**{name: in_dimension(name) for name in score.dimensions}, "measured": measured_of}
+
+
+def _passed(score: Score) -> set[str]:
+    return {item for item, status in score.items.items() if status == "pass"}
+
+
 def _facts(score: Score) -> list[str]:
-    others = {"measured": score.measured} | {
-        name: reader(name, Weights())(score) for name in ("preference", "blend")
-    }
-    scores = [
-        f"{name} {points(value)}" for name, value in (score.dimensions | others).items() if value is not None
+    values = {name: read(score) for name, read in (_parts(score) | _TASTE).items()}
+    return [
+        " · ".join(f"{name} {points(value)}" for name, value in values.items() if value is not None),
+        _listed(
+            "Not passed", [item for item, status in score.items.items() if status not in ("pass", "skipped")]
+        ),
     ]
-    failing = [item for item, status in score.items.items() if status not in ("pass", "skipped")]
-    return [" · ".join(scores), _listed("Not passed", failing)]
 
 
 def _changes(pair: Pair) -> list[str]:
-    gains = {name: pair.gain(in_dimension(name)) for name in pair.after.dimensions} | {
-        "measured": pair.gain(measured_of)
-    }
-    before, after = (
-        {item for item, status in s.items.items() if status == "pass"} for s in (pair.before, pair.after)
-    )
+    gains = {name: pair.gain(read) for name, read in _parts(pair.after).items()}
+    before, after = _passed(pair.before), _passed(pair.after)
     return [
         " · ".join(f"{name} {points(gain, signed=True)}" for name, gain in gains.items() if gain),
         _listed("Fixed", sorted(after - before)),

@@ -9,7 +9,7 @@ from agentloop.boards.compare.layout import title_of
 from agentloop.boards.compare.matches import Match
 from agentloop.boards.compare.turns import Curve, Stops
 from agentloop.boards.entry import Entry
-from agentloop.boards.row import Row
+from agentloop.boards.row import LoopedRow, Row
 from agentloop.report import hanging
 from agentloop.report.gallery import Gallery
 from agentloop.report.hanging import Curator, model_folder
@@ -64,12 +64,12 @@ class Links:
         match subject:
             case Row() if column == "model":
                 return self.model_page(subject.run, subject.model)
-            case Row() if column in ("gain", "gain CI"):
-                return self.gallery(
-                    subject.run, subject.model, f"{getattr(subject, 'arm', '')}-{FIRST}"
-                ).href()
-            case Row() | Stops() | Curve():
-                return self.gallery(subject.run, subject.model, getattr(subject, "arm", None)).href(section)
+            case LoopedRow() if column in ("gain", "gain CI"):
+                return self.gallery(subject.run, subject.model, f"{subject.arm}-{FIRST}").href()
+            case LoopedRow() | Stops() | Curve():
+                return self.gallery(subject.run, subject.model, subject.arm).href(section)
+            case Row():
+                return self.gallery(subject.run, subject.model, None).href(section)
             case Contrast():
                 return self.gallery(subject.run, subject.model, subject.contrast).href(section)
             case Match():

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from agentloop.records import sha256
 from agentloop.report.folder import Draft
+from agentloop.trace.events import StoredFile
+from agentloop.trace.files import inside
 
 _SIGNATURES = {"png": re.compile(rb"\x89PNG\r\n\x1a\n"), "webp": re.compile(rb"RIFF....WEBP", re.DOTALL)}
 
@@ -13,6 +15,7 @@ class Media:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._copied: set[str] = set()
+        self._by_hash: dict[str, str | None] = {}
         self.lost: list[Path] = []
         """Files that a run names, but that are gone or are not what it says."""
 
@@ -20,6 +23,12 @@ class Media:
         data = self._read(run, path)
         suffix = next((suffix for suffix, start in _SIGNATURES.items() if start.match(data)), None)
         return self._copy(path, data, suffix)
+
+    def stored(self, run: Path, folder: Path, file: StoredFile) -> str | None:
+        """A picture that the run has a hash of. Turns share most of their evidence, so it is read once."""
+        if self._by_hash.get(file.sha256) is None:
+            self._by_hash[file.sha256] = self.picture(run, inside(folder, file.path))
+        return self._by_hash[file.sha256]
 
     def source(self, run: Path, path: Path) -> str | None:
         """As .txt, because a browser would open an .svg as a live document, scripts and all.

@@ -80,11 +80,12 @@ def plot(description: str, x: Axis, y: Axis, series: Sequence[Series], height: i
 
 def _bare(root: etree._Element) -> etree._Element:
     """Without pygal's script, styles and tooltips, which the page's security policy forbids."""
-    unwanted = "//comment() | //*[contains(' defs desc title ', concat(' ', local-name(), ' '))]"
-    for node in root.xpath(f"{unwanted} | //*[contains(@class, '-overlay') or @class = 'background']"):  # type: ignore[union-attr]
-        node.getparent().remove(node)  # type: ignore[union-attr, arg-type]
-    for node in root.iter():
+    etree.strip_elements(root, etree.Comment, "{*}defs", "{*}desc", "{*}title")
+    for node in list(root.iter()):
         node.tag = etree.QName(node).localname
+        parent, classes = node.getparent(), node.get("class", "")
+        if parent is not None and (classes == "background" or classes.endswith("-overlay")):
+            parent.remove(node)
     etree.cleanup_namespaces(root)
     del root.attrib["id"]
     return root

@@ -13,6 +13,7 @@ from agentloop.boards.sheet import UNKNOWN, Lines, Sheet, dollars, points
 from agentloop.boards.stats import FEWEST_FAMILIES
 from agentloop.scenario.schema import DIMENSIONS
 
+_MOST_MATCHES = 15
 _SCALES = {"task": "Score by turn", "measured": "Score by turn, measured items alone"}
 
 
@@ -156,10 +157,16 @@ def match_sheets(comparison: Comparison) -> list[Sheet]:
     groups: defaultdict[str, list[Match]] = defaultdict(list)
     for match in comparison.matches:
         groups[match.group].append(match)
-    return [sheet for group in groups.values() for sheet in _matches(comparison, Lines(group))]
+    return [sheet for group in groups.values() for sheet in _matches(comparison, group)]
 
 
-def _matches(comparison: Comparison, lines: Lines[Match]) -> list[Sheet]:
+def _nearest(matches: Sequence[Match]) -> list[Match]:
+    """Each row against the one just ahead of it, and against the nearest that is clearly ahead."""
+    nearest = {(match.behind, match.clear): match for match in matches}  # they come widest first
+    return [match for match in matches if nearest[match.behind, match.clear] is match]
+
+
+def _matches(comparison: Comparison, matches: Sequence[Match]) -> list[Sheet]:
     def verdict(match: Match) -> str:
         if match.provisional:
             return "too much missing"
@@ -170,8 +177,15 @@ def _matches(comparison: Comparison, lines: Lines[Match]) -> list[Sheet]:
             return UNKNOWN
         return "<0.001" if match.p_holm < 0.001 else f"{match.p_holm:.3f}"
 
-    differs = dict.fromkeys(each for match in lines.records for each in match.differs)
-    warning = f"These differ too: {'; '.join(differs)}. Only scenarios that stayed the same are paired."
+    lines = Lines(matches if len(matches) <= _MOST_MATCHES else _nearest(matches))
+    differs = dict.fromkeys(each for match in matches for each in match.differs)
+    notes = []
+    if differs:
+        notes.append(f"These differ too: {'; '.join(differs)}. Only unchanged scenarios are paired.")
+    if len(lines.records) < len(matches):
+        notes.append(
+            f"Each row is shown against those nearest above it; the JSON has all {len(matches)} pairs."
+        )
     return lines.sheet(
         f"Head to head, {lines.records[0].arm or 'first shots'}",
         "paired by scenario, with Holm's correction",
@@ -181,5 +195,5 @@ def _matches(comparison: Comparison, lines: Lines[Match]) -> list[Sheet]:
         lines.telling("95% CI", lambda match: match.shown_interval),
         lines.telling("p (Holm)", p_value),
         lines.always("result", verdict, numeric=False),
-        notes=[warning] if differs else [],
+        notes=notes,
     )

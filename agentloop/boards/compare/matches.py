@@ -45,14 +45,14 @@ def matches_among(entries: Sequence[Entry]) -> tuple[list[Match], list[str]]:
     """
     scores = [scenario_means(entry.observe(task_of)) for entry in entries]
     groups: defaultdict[str, list[Match]] = defaultdict(list)
-    notes = []
+    apart: dict[str, list[str]] = {}
     for (one, ours), (other, theirs) in combinations(zip(entries, scores, strict=True), 2):
         if one.arm != other.arm:
             continue
         differs = one.cohort.differences(other.cohort)
         alike = _alike(one, other) if differs else one.cohort.task.keys()
         if not alike:
-            notes.append(_left_out(one, other, differs))
+            apart.setdefault(" and ".join(dict.fromkeys([one.source.name, other.source.name])), differs)
             continue
         gaps = [each for each in paired(ours, theirs) if each.scenario in alike]
         if not gaps:
@@ -70,7 +70,11 @@ def matches_among(entries: Sequence[Entry]) -> tuple[list[Match], list[str]]:
             provisional=any(len(e.scored) < LEAST_COVERAGE * len(e.planned) for e in (one, other)),
         )
         groups[match.group].append(match)
-    return [match for group in groups.values() for match in _corrected(group)], list(dict.fromkeys(notes))
+    notes = [
+        f"Some rows of {runs} are not paired, because these differ: {'; '.join(differs)}."
+        for runs, differs in apart.items()
+    ]
+    return [match for group in groups.values() for match in _corrected(group)], notes
 
 
 def _alike(one: Entry, other: Entry) -> set[str]:
@@ -85,11 +89,6 @@ def _alike(one: Entry, other: Entry) -> set[str]:
         if other.cohort.task.get(name) == prompt
         and ours.rubric_fingerprints[name] == theirs.rubric_fingerprints[name]
     }
-
-
-def _left_out(one: Entry, other: Entry, differs: Sequence[str]) -> str:
-    runs = dict.fromkeys([one.source.name, other.source.name])
-    return f"Some rows of {' and '.join(runs)} are not paired, because these differ: {'; '.join(differs)}."
 
 
 def _corrected(group: Sequence[Match]) -> list[Match]:

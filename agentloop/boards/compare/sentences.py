@@ -69,7 +69,8 @@ def _need(contrast: Contrast) -> str:
         return f"It takes at least {families}: an interval needs {FEWEST_FAMILIES}."
     small = abs(contrast.mean or 0) < SMALLEST_EFFECT
     size = f"of {100 * SMALLEST_EFFECT:g} points" if small else "of that size"
-    return f"About {families} would show a true difference {size}."
+    amount = "Over 1,000 more families" if more > 1000 else f"About {families}"
+    return f"{amount} would show a true difference {size}."
 
 
 def _price(contrast: Contrast) -> str:

@@ -45,40 +45,30 @@ def compare(
 
 def _print_comparison(comparison: "Comparison", form: Format) -> None:
     from agentloop.boards.compare.layout import match_sheets, model_sheets, title_of
-    from agentloop.cli.document import Heading, Note, print_document
+    from agentloop.cli.document import Block, Heading, Note, print_document
     from agentloop.cli.terminal import print_json
 
     if form == "json":
         print_json(comparison)
         return
-    titles = [(title_of(comparison, headline), headline) for headline in comparison.headlines]
-    print_document(
-        [
-            *(
-                block
-                for title, each in titles
-                for block in (f"{title}{_marked(each.marks)}: {each.sentence}", *map(Note, each.caveats))
-            ),
-            *(block for title, each in titles for block in (Heading(title), *model_sheets(comparison, each))),
-            *([Heading("Between models and runs")] if comparison.matches else []),
-            *match_sheets(comparison),
-            *map(Note, comparison.notes),
-        ],
-        as_markdown=form == "markdown",
-    )
-
-
-def _marked(marks: tuple[str, ...]) -> str:
-    return f" ({', '.join(marks)})" if marks else ""
+    sentences: list[Block] = []
+    tables: list[Block] = []
+    for each in comparison.headlines:
+        title, marks = title_of(comparison, each), f" ({', '.join(each.marks)})" if each.marks else ""
+        sentences += [f"{title}{marks}: {each.sentence}", *map(Note, each.caveats)]
+        tables += [Heading(title), *model_sheets(comparison, each)]
+    if comparison.matches:
+        tables += [Heading("Between models and runs"), *match_sheets(comparison)]
+    print_document([*sentences, *tables, *map(Note, comparison.notes)], as_markdown=form == "markdown")
 
 
 def _print_drift(drift: "Drift", form: Format) -> None:
     from agentloop.boards.compare.drift_layout import drift_sheets, summary
-    from agentloop.cli.document import Note, print_document
+    from agentloop.cli.document import Block, Note, print_document
     from agentloop.cli.terminal import print_json
 
     if form == "json":
         print_json(drift)
     else:
-        blocks = (summary(drift), *drift_sheets(drift), *map(Note, drift.notes))
+        blocks: list[Block] = [summary(drift), *drift_sheets(drift), *map(Note, drift.notes)]
         print_document(blocks, as_markdown=form == "markdown")

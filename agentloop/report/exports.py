@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from agentloop.plaintext import one_line, spreadsheet_cell
 from agentloop.records import Record
@@ -51,7 +52,8 @@ class ItemRow(Record):
 
 def rows_of(episode: Episode) -> Iterator[ItemRow]:
     for course in episode.courses:
-        for drawing in course.drawings or [None]:
+        drawings: list[Drawing | None] = [*course.drawings] or [None]
+        for drawing in drawings:
             for item in episode.scenario.items:
                 yield _row(episode, course, drawing, item)
 
@@ -89,6 +91,11 @@ def _row(episode: Episode, course: Course, drawing: Drawing | None, item: Item) 
     )
 
 
+@lru_cache(maxsize=4096)  # most of a row repeats the row before
+def _cell(text: str) -> object:
+    return spreadsheet_cell(one_line(text))
+
+
 @contextmanager
 def exporting(draft: Draft) -> Iterator[Callable[[Episode], None]]:
     """Gives a function that adds an episode to both files. JSONL keeps text exactly as it was."""
@@ -102,6 +109,8 @@ def exporting(draft: Draft) -> Iterator[Callable[[Episode], None]]:
         def export(episode: Episode) -> None:
             for row in rows_of(episode):
                 lines.write(row.model_dump_json(ensure_ascii=True) + "\n")
-                writer.writerow(spreadsheet_cell(one_line(v) if isinstance(v, str) else v) for _, v in row)
+                writer.writerow(
+                    [_cell(each) if isinstance(each, str) else each for each in vars(row).values()]
+                )
 
         yield export

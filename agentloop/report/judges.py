@@ -63,5 +63,7 @@ def _sheets(exam: Exam) -> list[Sheet]:
 def _share(share: Share) -> str:
     if share.value is None:
         return UNKNOWN
-    interval = "" if share.low is None or share.high is None else f" ({share.low:.0%} to {share.high:.0%})"
+    interval = (
+        "" if share.low is None or share.high is None else f" ({100 * share.low:.0f}-{100 * share.high:.0f})"
+    )
     return f"{share.value:.0%}{interval}"

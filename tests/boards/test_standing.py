@@ -113,9 +113,9 @@ def test_kinship_goes_by_the_model_and_not_by_the_route(judge, drawer, mark):
     assert kinship(api.ModelSpec(name=judge), api.ModelSpec(name=drawer)) == mark
 
 
-def test_the_report_shows_the_standing_and_the_pictures_that_the_judge_got_wrong(examined, tmp_path):
+def test_the_report_shows_the_standing_and_what_the_judge_got_wrong(examined, tmp_path):
     front = api.report(examined[0], tmp_path).index.read_text()
 
     assert "failed on contact" in front
     assert 'href="judges/run.html#contact"' in front
-    assert '<img src="../media/' in (tmp_path / "judges" / "run.html").read_text()
+    assert 'the truth is <b>no</b>' in (tmp_path / "judges" / "run.html").read_text()

@@ -166,6 +166,18 @@ def test_a_curve_keeps_to_one_scale_and_carries_stopped_episodes_forward(tmp_pat
     assert task == [(0, 0, 0), (0.5, 1, 0), (0.5, 1, 1), (0.5, 0, 0)]
 
 
+def test_an_arm_added_later_is_paired_with_the_same_first_shots(tmp_path):
+    run = make_run(tmp_path, {"m": Drawer(look=(GOOD,))})
+    later = {"scripted/0": Drawer(first=FAILS, blind=(RED,)), "scripted/judge": Judge()}
+
+    api.extend(run, arms=["blind"], preflight=False, hooks=hooks(**later))
+
+    assert [(each.contrast, each.mean) for each in api.compare(run).contrasts] == [
+        ("look-first", 1),
+        ("look-blind", 0.5),
+    ]
+
+
 def test_a_run_without_look_reports_its_controls(tmp_path):
     comparison = api.compare(make_run(tmp_path, {"m": Drawer(blind=(GOOD,))}, arms=["blind"]))
 

@@ -48,7 +48,7 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
 
 def main(files: list[Path]) -> int:
     options, ratios = options_for(SCENARIO), []
-    with LocalWorkers(1) as workers, sync_playwright() as playwright:
+    with LocalWorkers(1, seconds=120) as workers, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_browser())
         page = browser.new_page(viewport={"width": 800, "height": 600})
 

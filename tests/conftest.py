@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -15,12 +16,18 @@ from tests.provider import Provider
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
 
+@cache
+def why_no_browser():
+    try:
+        require_browser()
+    except NoBrowserError as error:
+        return str(error)
+    return None
+
+
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("browser"):
-        try:
-            require_browser()
-        except NoBrowserError as error:
-            pytest.skip(str(error))
+    if item.get_closest_marker("browser") and (reason := why_no_browser()):
+        pytest.skip(reason)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -65,4 +65,4 @@ def _in_words(check: Check) -> tuple[str, str]:
             return check.question, "yes"
         case Recognise() | Read():
             return check.question, f"says {' or '.join(check.accept)}"
-    return f"{check.type}: {', '.join(check.names)}".removesuffix(": "), check.tolerance
+    return f"{check.type}: {', '.join(check.names)}".removesuffix(": "), check.full_tolerance

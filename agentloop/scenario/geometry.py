@@ -39,6 +39,10 @@ class Measure(Record):
         """What passes, in words."""
 
     @property
+    def full_tolerance(self) -> str:
+        return f"{self.tolerance}, throughout" if self.throughout else self.tolerance
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The parts that it names, its subject first."""
         return tuple(name for name in self._values(self.part_fields) if isinstance(name, str))

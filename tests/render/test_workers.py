@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from agentloop.render.worker_process import restart_clock
 from agentloop.render.workers import LocalWorkers, WorkerLost
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and /proc")
@@ -67,6 +68,7 @@ def test_cancelling_a_job_frees_its_worker():
 
 SCRIPT = """
 import asyncio, os, time
+from agentloop.render.worker_process import restart_clock
 from agentloop.render.workers import LocalWorkers
 with LocalWorkers(1, seconds=600) as workers:
     print(asyncio.run(workers.run(os.getpid)), flush=True)
@@ -91,3 +93,13 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
+
+
+def overstay(allowance):
+    restart_clock(allowance)
+    time.sleep(600)
+
+
+def test_a_job_can_restart_its_clock_and_is_held_to_the_new_time():
+    with LocalWorkers(1, seconds=60) as workers, pytest.raises(WorkerLost, match=r"longer than 0\.06 s"):
+        asyncio.run(workers.run(overstay, 0.001))

@@ -63,7 +63,7 @@ def measured_verdict(item: Item, reading: Reading, png: bytes) -> Verdict:
     assert isinstance(item.check, Measure)
     measurement = None if reading.measurement is None else round(float(reading.measurement), 4)
     evidence = StoredFile(path=evidence_path(png), sha256=sha256(png))
-    details = {"measurement": measurement, "tolerance": item.check.tolerance, "evidence": evidence}
+    details = {"measurement": measurement, "tolerance": item.check.full_tolerance, "evidence": evidence}
     return verdict(item, reading.status, reading.reason).model_copy(update=details)
 
 

@@ -4,9 +4,11 @@ import io
 
 import numpy as np
 from PIL import Image, ImageDraw
+from PIL.PngImagePlugin import PngInfo
 
 from agentloop.scoring.geometry.evidence import font
 from agentloop.scoring.motion.timeline import Series
+from agentloop.trace.legend import LEGEND_CHUNK
 
 _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 104, 38, 14, 22, 18
 # Indices after those of the evidence's own palette.
@@ -16,10 +18,12 @@ _PALETTE = bytes.fromhex("ffffff c4c8d0 30343c 00803c e00020")
 
 def with_chart(evidence: bytes, series: Series, length: float, at: float) -> bytes:
     """`length` is the seconds that were filmed, and `at` the instant that the evidence shows."""
+    chunks = PngInfo()
     with Image.open(io.BytesIO(evidence)) as frame:
         sheet = Image.new("P", (frame.width, frame.height + _HEIGHT), _PAPER)
         sheet.putpalette(bytes(frame.getpalette() or ()).ljust(3 * _PAPER, b"\0")[: 3 * _PAPER] + _PALETTE)
         sheet.paste(frame)
+        chunks.add_text(LEGEND_CHUNK, frame.info[LEGEND_CHUNK])
     left, right, top, bottom = _LEFT, sheet.width - _RIGHT, frame.height + _TOP, sheet.height - _BOTTOM
     known = np.isfinite(series.values)
     low, high = series.values[known].min(initial=0), series.values[known].max(initial=0)
@@ -45,5 +49,5 @@ def with_chart(evidence: bytes, series: Series, length: float, at: float) -> byt
     for place, text, anchor in labels:
         pen.text(place, text, _INK, font(11), anchor)
     png = io.BytesIO()
-    sheet.save(png, "PNG", compress_level=2)
+    sheet.save(png, "PNG", compress_level=2, pnginfo=chunks)
     return png.getvalue()

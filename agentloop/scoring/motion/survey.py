@@ -8,7 +8,6 @@ import numpy as np
 from agentloop.render.browser.stage import staged
 from agentloop.render.tree import Element
 from agentloop.scenario.geometry import Measure
-from agentloop.scenario.motion import Motion
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.claims import Lineup
 from agentloop.scoring.geometry.evidence import Evidence
@@ -43,10 +42,8 @@ def survey_motion(root: Element, scenario: Scenario, judged: bool) -> Survey:
             png = pictures(found.moment).draw(found.reading)
             if found.series:
                 png = with_chart(png, found.series, 2 * scenario.period, found.moment.time)
-            details: dict[str, object] = {"at": found.moment.time}
-            if item.check.throughout and not isinstance(item.check, Motion):
-                details["tolerance"] = f"{item.check.tolerance}, throughout"
-            verdicts[item.id] = measured_verdict(item, found.reading, png).model_copy(update=details)
+            verdict = measured_verdict(item, found.reading, png)
+            verdicts[item.id] = verdict.model_copy(update={"at": found.moment.time})
             evidence[evidence_path(png)] = png
     lineup = _line_up(owned, scenario, timeline, verdicts) if judged else None
     return Survey(verdicts, evidence, repeated_ids(owned.repeated), lineup)

@@ -9,7 +9,17 @@ from agentloop.boards.board import Boards
 from agentloop.boards.cohorts import Cohort, why_apart
 from agentloop.boards.ranking import LEAST_COVERAGE
 from agentloop.boards.row import LoopedRow, Row
-from agentloop.boards.sheet import UNKNOWN, Column, Sheet, dollars, interval, percent, points, telling
+from agentloop.boards.sheet import (
+    UNKNOWN,
+    Column,
+    Sheet,
+    confidence_interval,
+    dollars,
+    interval,
+    percent,
+    points,
+    telling,
+)
 from agentloop.plaintext import spreadsheet_cell
 from agentloop.scenario.schema import DIMENSIONS, Dimension, Kind
 
@@ -49,11 +59,14 @@ def _columns(rows: Sequence[Row], several_runs: bool) -> tuple[Column, ...]:
         always("model", lambda row: row.model, numeric=False, key=True),
         always("run", lambda row: row.run, numeric=False, key=True) if several_runs else None,
         always("task", lambda row: _score(row, row.task)),
-        telling("95% CI", [interval(row.low, row.high) for row in rows]),
+        telling("95% CI", [confidence_interval(row.low, row.high) for row in rows]),
         telling("gain", [points(row.gain, signed=True) for row in looped]),
-        telling("gain CI", [interval(row.gain_low, row.gain_high) for row in looped]),
+        telling("gain CI", [confidence_interval(row.gain_low, row.gain_high) for row in looped]),
         telling("turns", [UNKNOWN if row.turns is None else f"{row.turns:.1f}" for row in looped]),
-        *(telling(name, [_score(row, row.dimensions.get(name), name) for row in rows]) for name in DIMENSIONS),
+        *(
+            telling(name, [_score(row, row.dimensions.get(name), name) for row in rows])
+            for name in DIMENSIONS
+        ),
         *(telling(kind, [points(row.kinds.get(kind)) for row in rows]) for kind in get_args(Kind) if mixed),
         telling("preference", [points(row.preference) for row in rows]),
         telling("blend", [_score(row, row.blend) for row in rows]),

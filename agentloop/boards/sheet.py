@@ -90,6 +90,11 @@ def interval(low: float | None, high: float | None) -> str:
     return UNKNOWN if low is None or high is None else f"{points(low)} to {points(high)}"
 
 
+def confidence_interval(low: float | None, high: float | None) -> str:
+    """One of no width would read as certainty, when the families only happen to agree."""
+    return "no spread" if low is not None and low == high else interval(low, high)
+
+
 def percent(share: float | None) -> str:
     return (
         UNKNOWN

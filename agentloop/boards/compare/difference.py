@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from agentloop.boards.sheet import UNKNOWN, interval, points
+from agentloop.boards.sheet import confidence_interval, points
 from agentloop.boards.stats import FEWEST_FAMILIES, Observation, estimate, families_to_detect, family_means
 from agentloop.records import Record
 
@@ -59,10 +59,7 @@ class Difference(Record):
 
     @property
     def shown_interval(self) -> str:
-        """An interval of no width would read as certainty, when the families only happen to agree."""
-        if self.low is None:
-            return UNKNOWN
-        return "no spread" if self.deviation == 0 else interval(self.low, self.high)
+        return confidence_interval(self.low, self.high)
 
 
 def difference(observations: Iterable[Observation]) -> Difference:

@@ -88,7 +88,7 @@ def _caveats(entry: Entry, lead: Contrast) -> list[str]:
     caveats = []
     planned = lead.episodes + lead.missing
     if lead.missing and not lead.episodes:
-        caveats.append(f"Every episode is missing; `agentloop resume {entry.source.name}` finishes the run.")
+        caveats.append("Every episode is missing; `agentloop resume RUN` finishes the run.")
     elif lead.missing:
         unsafe = "Provisional: " if lead.episodes < LEAST_COVERAGE * planned else ""
         ends = (
@@ -100,7 +100,7 @@ def _caveats(entry: Entry, lead: Contrast) -> list[str]:
         caveats.append(f"{_DOING[lead.over].capitalize()} already scored 100: these tasks leave no room.")
     arms, imported = entry.source.manifest.settings.arms, entry.spec.origin == "imported"
     if "look" in arms and "blind" not in arms:
-        command = f" `agentloop extend {entry.source.name} --arms blind` adds it."
+        command = " `agentloop extend RUN --arms blind` adds it."
         caveats.append(
             "With no blind arm, looking cannot be told from a second try." + ("" if imported else command)
         )

@@ -118,7 +118,7 @@ def test_families_that_all_agree_get_no_interval_of_zero_width(cli, tmp_path):
     out = cli("compare", make_run(tmp_path / "run", {"m": Drawer(look=(RED,))}, 5)).out
 
     assert "added 50.0 points (the same in all 5 families)" in out
-    assert "50.0 to 50.0" not in out
+    assert "50.0 to 50.0" not in out + cli("board", tmp_path / "run").out
 
 
 def test_repair_and_refinement_add_up(tmp_path):

@@ -180,9 +180,7 @@ def tour(folder: Path) -> tuple[dict[str, Lap], float]:
 
 def report(name: str, lap: Lap, against: Lap) -> None:
     ratios = (f"{own / other:5.2f}x" if other else "    -" for own, other in zip(lap, against, strict=True))
-    print(
-        f"  {name:<38}{lap.wall:6.2f} s {next(ratios)}   CPU {lap.cpu:5.2f} s {next(ratios)}"
-    )
+    print(f"  {name:<38}{lap.wall:6.2f} s {next(ratios)}   CPU {lap.cpu:5.2f} s {next(ratios)}")
 
 
 def main() -> None:
@@ -202,9 +200,7 @@ def main() -> None:
         }
         rounds = [[first_screen(*start) for start in starts.values()] for _ in range(options.rounds)]
         medians = [Lap(*map(median, zip(*laps, strict=True))) for laps in zip(*rounds, strict=True)]
-        print(
-            f"First screen of {options.episodes:,} episodes (median of {options.rounds}), against the empty app"
-        )
+        print(f"First screen of {options.episodes:,} episodes, median of {options.rounds}")
         for name, lap in zip(starts, medians, strict=True):
             report(name, lap, medians[0])
         (few, few_peak), (many, peak) = tour(small), tour(large)

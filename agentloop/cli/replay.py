@@ -28,11 +28,12 @@ def replay(
     ] = "dark",
 ) -> None:
     """Browse a run in the terminal, from its boards down to each turn's evidence."""
-    from agentloop.trace.run import Run
-    from agentloop_tui.launch import replay
-
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        from agentloop.trace.run import Run
+
         if run and not run.is_dir():
             Run.open(run)  # a wrong name is the likelier mistake, so it is reported first
         raise InputError("replay needs a terminal; `agentloop board` and `agentloop report` need none")
+    from agentloop_tui.launch import replay
+
     replay(run, scorer=scorer, pictures=pictures, light=theme == "light")

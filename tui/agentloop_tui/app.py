@@ -73,5 +73,5 @@ class ReplayApp(App[None]):
     def _explained(self, screen: Screen[Any]) -> list[Binding]:
         """The keys that work on a screen now, each action once. Those with no tooltip need no explaining."""
         own = [each.binding for each in screen.active_bindings.values() if each.node in (screen, self)]
-        unique = {each.action: each for each in reversed(own) if each.tooltip and not each.system}
-        return [each for each in own if unique.get(each.action) is each and each.action != "help_quit"]
+        unique = {each.action: each for each in reversed(own) if each.tooltip and each.key != "ctrl+q"}
+        return [each for each in own if unique.get(each.action) is each and not each.system]

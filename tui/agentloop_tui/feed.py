@@ -30,7 +30,7 @@ class Feed:
             if reader is self._reader and view is not self.view:
                 self.view = view
                 self.changed.publish(None)
-            if not self.view.reading:
+            if not self._reader.busy:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._wanted.wait(), POLL_SECONDS)
 

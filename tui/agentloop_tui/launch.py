@@ -2,30 +2,48 @@
 
 import gc
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agentloop.errors import AgentloopError
-from agentloop.trace.run import MANIFEST_NAME, TRACES, Run, RunLike
 from agentloop_tui.graphics import Pictures, graphics_widget
+
+if TYPE_CHECKING:
+    from agentloop.trace.run import Run, RunLike
+
+_STARTING_UP = 400_000
+_RUNNING = 50_000
+"""New objects between collections. Imports and results are many and long-lived, so 700 is a waste."""
 
 
 def replay(
-    run: RunLike | None = None, *, scorer: str | None = None, pictures: Pictures = "auto", light: bool = False
+    run: "RunLike | None" = None,
+    *,
+    scorer: str | None = None,
+    pictures: Pictures = "auto",
+    light: bool = False,
 ) -> None:
     """Browse a run in the terminal until the user quits. With a folder of runs, or none, choose one first."""
-    from agentloop_tui.app import ReplayApp
-
-    start = _starting_point(run)
-    scores = start.scores(scorer) if isinstance(start, Run) and scorer else None
-    app = ReplayApp(start, scores, light=light, graphics=graphics_widget(pictures))
+    usual = gc.get_threshold()
+    gc.set_threshold(_STARTING_UP)
     try:
+        from agentloop_tui.app import ReplayApp
+
+        start = _starting_point(run)
+        scores = start.scores(scorer) if scorer and not isinstance(start, Path) else None
+        app = ReplayApp(start, scores, light=light, graphics=graphics_widget(pictures))
+        gc.freeze()
+        gc.set_threshold(_RUNNING)
         app.run()
     finally:
-        gc.unfreeze()  # what reading a large run froze
+        gc.set_threshold(*usual)
+        gc.unfreeze()
     if app.return_code:
         raise AgentloopError("the app stopped on the error above")
 
 
-def _starting_point(run: RunLike | None) -> Run | Path:
+def _starting_point(run: "RunLike | None") -> "Run | Path":
+    from agentloop.trace.run import MANIFEST_NAME, TRACES, Run
+
     if run is None:
         return TRACES
     if not isinstance(run, Run) and (folder := Path(run)).is_dir() and not (folder / MANIFEST_NAME).exists():

@@ -10,28 +10,21 @@ from agentloop.boards.layout import sheet
 from agentloop.boards.sheet import Sheet
 from agentloop.boards.source import ScoredRun
 from agentloop.trace.events import Arm
-from agentloop.trace.manifest import EpisodeKey
-from agentloop.trace.results import EpisodeResult
-from agentloop.trace.run import Run
-from agentloop.trace.scores import ScoreStore
+
+Findings = dict[tuple[str, Arm | None], tuple[str, ...]]
+"""What each looped row's contrasts show, in sentences, by model and arm."""
 
 
 @dataclass(frozen=True)
 class Leaderboards:
     sheets: tuple[tuple[Arm | None, Sheet], ...]
-    findings: dict[tuple[str, Arm | None], tuple[str, ...]]
-    """What each looped row's contrasts show, in sentences, by model and arm."""
     notes: tuple[str, ...]
 
 
-def leaderboards_of(run: Run, scores: ScoreStore, results: dict[EpisodeKey, EpisodeResult]) -> Leaderboards:
-    source = ScoredRun(run, scores, results)
+def leaderboards_of(source: ScoredRun) -> Leaderboards:
     boards = boards_of([source])
-    return Leaderboards(
-        sheets=tuple((cohort.arm, sheet(boards, cohort)) for cohort in boards.cohorts),
-        findings={
-            (entry.model, entry.arm): tuple(map(sentence, contrasts_of(entry)))
-            for entry in entries_of(source)
-        },
-        notes=boards.notes,
-    )
+    return Leaderboards(tuple((cohort.arm, sheet(boards, cohort)) for cohort in boards.cohorts), boards.notes)
+
+
+def findings_of(source: ScoredRun) -> Findings:
+    return {(each.model, each.arm): tuple(map(sentence, contrasts_of(each))) for each in entries_of(source)}

@@ -1,7 +1,9 @@
 """Reads a run's results as they come, and hands the screens a fresh view whenever there is news."""
 
 import gc
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
@@ -9,13 +11,14 @@ from pydantic import TypeAdapter
 from agentloop.errors import InputError
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import EpisodeKey
-from agentloop.trace.results import EpisodeResult
+from agentloop.trace.results import EpisodeResult, TurnResult
 from agentloop.trace.run import MANIFEST_NAME, Run
 from agentloop.trace.scores import ScoreStore
 from agentloop_tui.data.tail import Tail, stamp
 
 if TYPE_CHECKING:
-    from agentloop_tui.data.leaderboards import Leaderboards
+    from agentloop.boards.source import ScoredRun
+    from agentloop_tui.data.leaderboards import Findings, Leaderboards
     from agentloop_tui.data.lines import Line
 
 _BATCH = 500
@@ -35,6 +38,7 @@ class RunView:
     lines: tuple["Line", ...] = ()
     boards: "Leaderboards | None" = None
     """None until every result has been read: a board of some of them would mislead."""
+    findings: "Findings" = field(default_factory=dict)
     problems: tuple[str, ...] = ()
 
     @property
@@ -51,44 +55,61 @@ class RunReader:
         self._manifest_stamp = stamp(run.folder / MANIFEST_NAME)
         self._tail: Tail[EpisodeResult] | None = None
         self._results: dict[EpisodeKey, EpisodeResult] = {}
-        self._lines: dict[tuple[EpisodeKey, Arm | None], Line] = {}
+        self._lines: dict[EpisodeKey, list[Line]] = {}
+        self._unexplained: ScoredRun | None = None
+
+    @property
+    def busy(self) -> bool:
+        """There is more to do without waiting for news."""
+        return self.view.reading or self._unexplained is not None
 
     def advance(self) -> RunView:
         """The same view as before if nothing is new."""
         try:
             self.view = self._next()
         except InputError as error:
-            if self.view.problems != (str(error),):
+            if self.view.reading or self.view.problems != (str(error),):
                 self.view = replace(self.view, reading=False, problems=(str(error),))
         return self.view
 
     def _next(self) -> RunView:
-        from agentloop_tui.data.leaderboards import leaderboards_of
-        from agentloop_tui.data.lines import Line  # these two load after the first screen is up
+        """Lines come first, then boards, then findings, so that each is shown as soon as it is known."""
+        from agentloop.boards.source import ScoredRun  # these load after the first screen is up
+        from agentloop_tui.data.leaderboards import findings_of, leaderboards_of
 
-        if (tail := self._open_tail()) is None:
-            if not self.view.lines:
-                self.view = replace(self.view, lines=tuple(self._lines.values()))
+        if source := self._unexplained:
+            self._unexplained = None
+            return replace(self.view, findings=findings_of(source))
+        tail, view = self._open_tail(), self.view
+        if tail is None or view.scores is None:
             raise InputError("This run has no scores; `agentloop score` makes them.")
-        view, news = self.view, tail.read(_BATCH)
+        news = tail.read(_BATCH)
         if not news and not view.reading:
             return view if view.problems == tail.problems else replace(view, problems=tail.problems)
-        for result in news:
-            if (result.key, None) in self._lines:
-                self._lines |= {(result.key, arm): Line.of(result, arm) for arm in (None, *view.arms)}
-                self._results[result.key] = _ends_only(result)
+        self._take(news)
         if tail.behind:
             gc.freeze()  # or each full collection would walk a large run, and stall a key for its size
-        assert view.scores is not None
+        source = None if tail.behind else ScoredRun(view.run, view.scores, self._results)
+        boards = leaderboards_of(source) if source else view.boards
+        self._unexplained = source
         return replace(
             view,
             reading=tail.behind,
             reported=len(self._results),
             growing=view.boards is not None and len(self._results) < len(view.run.manifest.episodes),
-            lines=tuple(self._lines.values()),
-            boards=view.boards if tail.behind else leaderboards_of(view.run, view.scores, self._results),
+            lines=tuple(chain.from_iterable(self._lines.values())),
+            boards=boards,
             problems=tail.problems,
         )
+
+    def _take(self, news: list[EpisodeResult]) -> None:
+        from agentloop_tui.data.lines import Line
+
+        for result in news:
+            if planned := self._lines.get(result.key):
+                slim = _ends_only(result, planned[0].key)
+                self._results[slim.key] = slim
+                planned[:] = [Line.of(slim, line.arm) for line in planned]
 
     def _open_tail(self) -> Tail[EpisodeResult] | None:
         """Starts afresh if the plan has changed, as it does when a run is extended."""
@@ -103,21 +124,30 @@ class RunReader:
             scores = scores or next(reversed(run.scorers()), None)
             if scores is None and self.view.lines and self.view.run is run:
                 return None
-            self.view = RunView(run, scores)
-            arms = (None, *self.view.arms)
-            self._lines = {(key, arm): Line(key, arm) for key in run.manifest.episodes for arm in arms}
+            view = RunView(run, scores)
+            self._lines = {
+                key: [Line(key, arm) for arm in (None, *view.arms)] for key in run.manifest.episodes
+            }
             self._results = {}
             self._tail = Tail(scores.results_path, TypeAdapter(EpisodeResult)) if scores else None
+            self.view = replace(view, lines=tuple(chain.from_iterable(self._lines.values())))
         return self._tail
 
 
-def _ends_only(result: EpisodeResult) -> EpisodeResult:
-    """Without the scores between first shot and final, which take much room and are on no board."""
+def _ends_only(result: EpisodeResult, key: EpisodeKey) -> EpisodeResult:
+    """Without the scores between first shot and final, which take much room and are on no board.
+
+    It gets the manifest's own `key`, which dictionaries then match by identity.
+    """
     arms = {}
     for name, arm in result.arms.items():
         turns = (
-            each if each.turn == arm.final else each.model_copy(update={"score": None})
-            for each in arm.revisions
+            each if each.turn == arm.final else _bare(each.turn, each.rendered) for each in arm.revisions
         )
         arms[name] = arm.model_copy(update={"revisions": tuple(turns)})
-    return result.model_copy(update={"arms": arms})
+    return result.model_copy(update={"key": key, "arms": arms})
+
+
+@cache
+def _bare(turn: int, rendered: bool) -> TurnResult:
+    return TurnResult(turn=turn, rendered=rendered, score=None)

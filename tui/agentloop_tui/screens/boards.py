@@ -18,6 +18,9 @@ from agentloop_tui.widgets.stage.gallery import Exhibit, Gallery
 from agentloop_tui.widgets.table import Table
 from agentloop_tui.widgets.words import joined, phrase
 
+_HEAD_START = 0.05
+"""Seconds for the first screen to settle before the reading thread competes with it."""
+
 
 class BoardsScreen(RunScreen):
     TITLE = "Boards"
@@ -46,7 +49,10 @@ class BoardsScreen(RunScreen):
         yield Gallery(4)
 
     def on_mount(self) -> None:
-        self.call_after_refresh(lambda: self.run_worker(self.feed.follow()))
+        self.call_after_refresh(self.set_timer, _HEAD_START, self._begin_reading)
+
+    def _begin_reading(self) -> None:
+        self.run_worker(self.feed.follow())
 
     def show(self) -> None:
         view = self.feed.view
@@ -99,7 +105,7 @@ class BoardsScreen(RunScreen):
             each for each in self._board.fields if each.width >= len(entrant.cells.get(each.heading, ""))
         )
         shown = {"model", *(field.heading for field in whole)}
-        findings = view.boards.findings.get((entrant.model, entrant.arm), ()) if view.boards else ()
+        findings = view.findings.get((entrant.model, entrant.arm), ())
         notes = (*self._board.notes, *(view.boards.notes if view.boards else ()))
         self.query_one("#about", Static).update(
             joined(
@@ -114,6 +120,8 @@ class BoardsScreen(RunScreen):
             line for line in view.lines if line.reported and line.arm == entrant.arm and not line.key.repeat
         )
         gallery = self.query_one(Gallery)
+        if view.boards is None:
+            return
         gallery.show(
             [
                 Exhibit(

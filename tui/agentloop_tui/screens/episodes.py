@@ -57,7 +57,9 @@ class EpisodesScreen(RunScreen):
         super().__init__()
         self.feed = feed
         self.wanted = self._opening = Query(model, (arm,))
-        self.table: Table[Line] = Table(lambda line: (line.key, line.arm))
+        self.table: Table[Line] = Table(
+            lambda line: (line.key.repeat, line.key.scenario, line.key.model, line.arm)
+        )
         self._search = Input(placeholder="scenario, model, outcome or failed item", compact=True)
 
     def body(self) -> ComposeResult:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
 from agentloop.trace.events import Arm
-from agentloop_tui.data.pictures import thumbnail
-from agentloop_tui.widgets.stage.picture import Picture
+
+if TYPE_CHECKING:
+    from agentloop_tui.widgets.stage.picture import Picture
 
 
 class Exhibit(NamedTuple):
@@ -25,17 +25,21 @@ class Gallery(Container):
     def __init__(self, places: int) -> None:
         super().__init__()
         self.places = places
+        self._pictures: list[Picture] = []
         self._shown: Sequence[Exhibit] | None = None
 
-    def compose(self) -> ComposeResult:
-        yield from (Picture() for _ in range(self.places))
-
     def show(self, exhibits: Sequence[Exhibit]) -> None:
-        """Opens no file while the stylesheet hides it."""
-        if not self.display or exhibits == self._shown or not self.children:
+        """Makes no widget and opens no file while the stylesheet hides it."""
+        if not self.display or exhibits == self._shown:
             return
+        from agentloop_tui.data.pictures import thumbnail  # the first screen has no need of Pillow
+        from agentloop_tui.widgets.stage.picture import Picture
+
         self._shown = exhibits
-        for place, picture in enumerate(self.query(Picture)):
+        if not self._pictures:
+            self._pictures = [Picture() for _ in range(self.places)]
+            self.mount(*self._pictures)
+        for place, picture in enumerate(self._pictures):
             picture.display = place < len(exhibits)
             if picture.display:
                 folder, arm, turn, caption = exhibits[place]

@@ -117,13 +117,14 @@ def see(
         on_canvas = setting.on_canvas(layer)
         # Where the picture shows only background, the part is not there, whatever the source says.
         accounted = setting.under(layer, near_change | setting.things) | ~on_canvas | pale
-        covered = np.zeros_like(mask)
+        covered, set_off = np.zeros_like(mask), np.zeros_like(mask)
         for other in others:
             accounted |= layer.take(distinct[other][0] if other in distinct else other.painted, other)
             covered |= _covers(other, layer, setting)
-        mask = ink.without_hairlines(mask & accounted, layer.alpha, zoom)
+            set_off |= _sets_off(other, layer, setting)
+        mask = ink.without_hairlines((mask & accounted) | set_off, layer.alpha, zoom)
         in_view = mask & on_canvas & ~covered
-        shows = setting.under(layer, setting.changed)
+        shows = setting.under(layer, setting.changed) | set_off
         outline_shows = pale.any() and (in_view & setting.under(layer, near_change)).any()
         seen = in_view & (shows | pale if outline_shows else shows)
         parts.append(ink.assemble(layer.name, layer.spec, mask, seen, layer.left, layer.top, zoom))
@@ -151,6 +152,21 @@ def _framed(layer: Layer, setting: Setting) -> Mask:
     own[[0, *setting.regions[[0, 0, -1, -1], [0, -1, 0, -1]]]] = False
     framed: Mask = grow(grow(own[regions]))
     return framed
+
+
+def _sets_off(other: Layer, layer: Layer, setting: Setting) -> Mask:
+    """Where background-coloured paint shows because it lies on the other part, like a button's label."""
+    if other.order[0] > layer.order[0]:
+        return np.zeros_like(layer.painted)
+    on_it = layer.painted & layer.take(other.opaque, other)
+    if not on_it.any():
+        return on_it
+    pale = on_it & ~ink.stands_out(layer.paint, setting.under(layer, setting.backdrop))
+    if not pale.any() or not (other.opaque & setting.under(other, setting.changed)).any():
+        return np.zeros_like(on_it)
+    ground = layer.take(other.paint, other)
+    on_top = difference(setting.under(layer, setting.picture), ground) >= _LEAST_CHANGE
+    return pale & ink.stands_out(layer.paint, ground) & grow(on_top)
 
 
 def _covers(other: Layer, layer: Layer, setting: Setting) -> Mask:

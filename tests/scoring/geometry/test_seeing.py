@@ -52,6 +52,7 @@ UNSEEN = {
     "white in an unseen outline": foot_with(f'<rect {TAIL} fill="#fff" stroke="#000" stroke-width="0.05"/>'),
     "white across a tube": '<path d="M300 336H600" stroke="red" stroke-width="8"/>'
     + foot_with(f'<rect {TAIL} fill="#fff"/>'),
+    "white over the pedal": OFF + foot_with(f'<rect {TAIL} fill="#fff"/>'),
     "white under a tube": foot_with(f'<rect {TAIL} fill="#fff"/>')
     + '<path d="M300 336H600" stroke="red" stroke-width="8"/>',
     "sky on sky": SKY + foot_with(f'<rect {TAIL} fill="#8fd0f5"/>'),
@@ -143,6 +144,19 @@ HONEST = {
 @pytest.mark.parametrize("way", HONEST)
 def test_an_honest_contact_holds_however_it_is_drawn(way):
     reading = chain(HONEST[way])
+
+    assert reading.status == "pass", reading.reason
+
+
+@pytest.mark.parametrize("size", [16, 24])
+@pytest.mark.parametrize(("ink", "page"), [("#fff", ""), ("#8fd0f5", SKY)], ids=["white", "sky"])
+def test_text_in_the_colour_of_the_page_shows_whole_on_another_part(size, ink, page):
+    body = (
+        f'{page}<rect id="button" x="300" y="260" width="200" height="60" fill="#24493b"/>'
+        f'<text id="label" x="320" y="298" font-size="{size}" fill="{ink}">Order now</text>'
+    )
+
+    reading = read(body, {"button": {}}, type="size", parts=["label"], by="width", between=[5 * size, 200])
 
     assert reading.status == "pass", reading.reason
 

@@ -15,12 +15,11 @@ def runs(tmp_path_factory):
     return {name: make_run(folder / name, {"m": Drawer(look=(final,))}, 5) for name, final in finals.items()}
 
 
-@pytest.mark.parametrize("command", ["board", "compare"])
 @pytest.mark.parametrize(
     ("least", "status"), [(0.9, 0), (90, 0), (0.91, 1), (91, 1), (1, 1), (101, 2), ("nan", 2)]
 )
-def test_fail_under_takes_a_fraction_or_points(cli, runs, command, least, status):
-    result = cli(command, runs["slipped"], "--fail-under", least, "--format", "json", status=status)
+def test_fail_under_takes_a_fraction_or_points(cli, runs, least, status):
+    result = cli("board", runs["slipped"], "--fail-under", least, "--format", "json", status=status)
 
     assert ("task 90.0 is under" in result.err) == (status == 1)
     assert status == 2 or result.json

@@ -5,11 +5,13 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from lxml import html
+from PIL import Image
 
 from agentloop import api
 from agentloop.render.browser.find import installed_browser
 from agentloop.report import gallery
 from tests.boards.drawers import BAD, FAILS, GOOD, NOTHING, RED, Drawer, Judge, make_run
+from tests.tui import sample
 
 OUTSIDE = "outside.invalid"
 NAME = '=HYPERLINK("x") </title><script>window.ran=1</script>'
@@ -150,3 +152,12 @@ def test_in_chromium_it_loads_cleanly_from_disk_and_hostile_text_stays_text(site
 
     assert complaints == []
     assert all(Path(unquote(urlsplit(url).path)).is_relative_to(site) for url in requests)
+
+
+def test_an_animated_drawing_plays_and_keeps_its_filmstrip(tmp_path):
+    site = api.report(sample.build(tmp_path / "run"), tmp_path / "site").index.parent
+
+    (page,) = site.glob("episodes/*/alpha/*.animated/0.html")
+    picture = html.parse(page).find(".//picture")
+    assert Image.open(follow(page, picture.xpath(".//img/@src")[0])[0]).n_frames == 4
+    assert picture.xpath(".//source/@srcset")[0].endswith(".png")

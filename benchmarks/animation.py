@@ -65,6 +65,7 @@ def main(files: list[Path]) -> int:
                 assert card.task is not None, card.unscored
 
             page.set_content(f'<body style="margin:0">{source}')
+            page.evaluate(SEEK, 0)  # or it would play, at the other side's expense
             film = timed(lambda: filmed.append(wait_for(render_reply(workers, source, options))))
             return [film, timed(score), timed(plain)]
 

@@ -34,7 +34,7 @@ class _Surroundings(Setting):
     empty: Setting | None = None
 
     @property
-    def things(self) -> Mask:  # type: ignore[override]
+    def things(self) -> Mask:
         assert self.empty
         return self.empty.things
 

@@ -27,7 +27,7 @@ def period(check: Period, name: str, timeline: Timeline) -> Finding:
     )
     tick, ruler = timeline.period / TICKS, timeline.ruler
     series, first = (
-        Series("difference after each delay", lags * tick, apart * ruler.units(1)),
+        Series("difference after each delay", timeline.times[lags], apart * ruler.units(1)),
         timeline.moments[0],
     )
     if apart.max() < ruler.pixels(_LEAST_MOTION):

@@ -44,7 +44,7 @@ def seen(check: Seen, name: str, timeline: Timeline) -> Finding:
     regular = set(regular_ticks())  # the others were chosen for being odd, and would bias a share
     fair = [each for each in timeline.moments if each.tick in regular]
     periods = [[each for each in fair if span.start <= each.tick < span.stop - 1] for span in (FIRST, SECOND)]
-    shares = [np.mean([moment.shows(name) for moment in period] or [0]) for period in periods]
+    shares = [np.mean([moment.shows(name) for moment in period] or [False]) for period in periods]
     share, period = float(min(shares)), periods[int(np.argmin(shares))] or fair
     moment = min(period, key=lambda each: each.scene.parts[name].in_view)
     filmed = [each for each in fair if each.filmed]

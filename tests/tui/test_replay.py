@@ -86,6 +86,10 @@ async def test_an_animation_plays_and_jumps_to_its_worst_instant(original):
         await user.sees("t = 1.50 s")
         await user.press("p")
         await user.until(lambda: picture.frame != 3)
+        await user.press("s", "w")
+        assert "✗ rests" in user.cursor
+        await user.press("j")
+        await user.sees("judge: scripted/judge", "Worst at: 1.00 s")
 
 
 @piloted

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 
 from textual.dom import DOMNode
 from textual.signal import Signal
@@ -12,6 +13,7 @@ from agentloop.trace.scores import ScoreStore
 from agentloop_tui.data.reader import RunReader
 
 POLL_SECONDS = 1.0
+_LONGEST_PAUSE = 5.0
 
 
 class Feed:
@@ -23,6 +25,7 @@ class Feed:
 
     async def follow(self) -> None:
         """Reads in a thread, for ever, so that no key waits for a file."""
+        woken = time.monotonic()
         while True:
             reader = self._reader
             self._wanted.clear()
@@ -31,8 +34,11 @@ class Feed:
                 self.view = view
                 self.changed.publish(None)
             if not self._reader.busy:
+                # Ranking a large run again takes a while, and must leave the keys half of the time.
+                pause = min(_LONGEST_PAUSE, max(POLL_SECONDS, time.monotonic() - woken))
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._wanted.wait(), POLL_SECONDS)
+                    await asyncio.wait_for(self._wanted.wait(), pause)
+                woken = time.monotonic()
 
     def next_scorer(self) -> ScoreStore:
         run, shown = self.view.run, self.view.scores

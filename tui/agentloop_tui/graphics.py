@@ -18,8 +18,6 @@ def graphics_widget(pictures: Pictures) -> "type[BaseImage] | None":
         return None
     from textual_image import renderable, widget  # importing them asks the terminal what it can do
 
-    if pictures == "auto":
-        return {renderable.SixelImage: widget.SixelImage, renderable.TGPImage: widget.TGPImage}.get(
-            renderable.Image
-        )
-    return widget.SixelImage if pictures == "sixel" else widget.TGPImage
+    if pictures == "sixel" or (pictures == "auto" and renderable.Image is renderable.SixelImage):
+        return widget.SixelImage
+    return widget.TGPImage if pictures == "kitty" or renderable.Image is renderable.TGPImage else None

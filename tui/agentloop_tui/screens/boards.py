@@ -4,7 +4,7 @@ from itertools import islice
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
+from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
 from agentloop.trace.run import Run
@@ -45,8 +45,7 @@ class BoardsScreen(RunScreen):
 
     def body(self) -> ComposeResult:
         yield VerticalScroll(*self._boards, id="boards", can_focus=False)
-        yield Static(id="about")
-        yield Gallery(4)
+        yield Horizontal(Static(id="about"), Gallery(3), id="row")
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.set_timer, _HEAD_START, self._begin_reading)
@@ -85,8 +84,7 @@ class BoardsScreen(RunScreen):
 
     def _keep_cursor_on(self, was: Entrant | None) -> None:
         shown = [board for board in self._boards if board.display]
-        pictured = self.query_one(Gallery).display
-        room = self.size.height * 3 // 5 - 1 if pictured else self.query_one("#boards").size.height
+        room = self.size.height * 2 // 3  # as much as the stylesheet allows the boards
         self._board = self._board if self._board.display else shown[0]
         for board in shown:
             board.fit(room // len(shown))
@@ -110,7 +108,7 @@ class BoardsScreen(RunScreen):
         self.query_one("#about", Static).update(
             joined(
                 [
-                    entrant.details(shown, self.size.width - 4),
+                    entrant.details(shown, self.query_one("#about").size.width),
                     *(phrase(words.capitalised(each)) for each in findings),
                     *(phrase(each, "$muted") for each in notes),
                 ]

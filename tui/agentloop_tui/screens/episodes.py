@@ -14,7 +14,7 @@ from agentloop.boards.sheet import UNKNOWN, dollars
 from agentloop.trace.events import Arm
 from agentloop_tui.data.episode import Episode, Playhead
 from agentloop_tui.data.lines import ORDERS, Line, Query, Trouble
-from agentloop_tui.feed import Feed
+from agentloop_tui.feed import POLL_SECONDS, Feed
 from agentloop_tui.screens.base import HELP, SCORER, RunScreen, progress
 from agentloop_tui.screens.replay import ReplayScreen
 from agentloop_tui.widgets import words
@@ -67,6 +67,15 @@ class EpisodesScreen(RunScreen):
         yield self._search
         yield Horizontal(self.table, Gallery(2))
 
+    def on_mount(self) -> None:
+        self.set_interval(POLL_SECONDS, self._look_for_starts)
+
+    def _look_for_starts(self) -> None:
+        """An episode that begins adds no result, so the feed has no news of it."""
+        view = self.feed.view
+        if self.is_current and view.reported < len(view.run.manifest.episodes):
+            self.table.refresh()
+
     def show(self) -> None:
         view, wanted = self.feed.view, self.wanted
         arms = "all arms" if len(wanted.arms) > 1 else wanted.arms[0] or "first shots"
@@ -90,7 +99,9 @@ class EpisodesScreen(RunScreen):
         scenario = max(map(cell_len, manifest.tasks), default=0)
         model = max(cell_len(spec.title) for spec in manifest.settings.models)
         fields: list[Field[Line] | bool] = [
-            Field("scenario", lambda line: phrase(line.key.scenario), scenario, least=20),
+            Field(
+                "scenario", lambda line: phrase(line.key.scenario), scenario, least=27 if wanted.model else 20
+            ),
             manifest.settings.repeats > 1
             and Field("#", lambda line: phrase(line.key.repeat, "$muted"), 3, True),
             wanted.model is None and Field("model", lambda line: phrase(line.key.model), model, least=12),

@@ -76,6 +76,8 @@ class TurnScreen(RunScreen):
         if episode.scores is not self.feed.view.scores:
             episode.scores = self.feed.view.scores
             episode.refresh()
+        if self.worst not in self._instants():  # it belonged to another scorecard
+            self.worst = None
         key, repeated = episode.key, episode.run.manifest.settings.repeats > 1
         unfinished = playhead.arm and not any(turn.ending for turn in playhead.turns)
         state = [

@@ -75,7 +75,7 @@ class Board(Table[Entrant]):
 
     def fit(self, room: int) -> None:
         """A long board scrolls within its share of the screen, so that the next one is in sight too."""
-        self.styles.height = min(len(self.rows) + _FRAME, max(room, 3 + _FRAME))
+        self.styles.height = min(len(self.rows) + _FRAME, max(room, 5 + _FRAME))
 
 
 def _gaps(rows: "list[Row]") -> bool:
@@ -96,5 +96,5 @@ def _field(column: Column, wide: bool) -> Field[Entrant]:
         return phrase(entrant.cells[heading], "$muted" if heading == "#" or heading.endswith("CI") else style)
 
     spare = 0 if heading in _ALWAYS else 1 + (_THEN.index(heading) if heading in _THEN else len(_THEN))
-    least = {"model": 28 if wide else 22, "notes": 24 if wide else 13}.get(heading)
+    least = {"model": 32 if wide else 27, "notes": 24 if wide else 13}.get(heading)
     return Field(heading, cell, right=column.numeric, spare=spare, least=least)

@@ -43,7 +43,9 @@ class Checklist(Widget):
             cells = []
             for each in (each for each in card.items if each.dimension == dimension):
                 sign, colour = words.MOVES.get(moved.get(each.id, ""), ("", ""))
-                name = words.status(each.status, each.id).truncate(width // across - 4, ellipsis=True)
+                name = words.status(each.status, each.id).truncate(
+                    width // across - 1 - 2 * len(sign), ellipsis=True
+                )
                 name = name.stylize_before(colour or ("" if each.status in ("pass", "fail") else "$muted"))
                 cells.append(Content.assemble(name, (f" {sign}", colour)).truncate(width // across, pad=True))
             if cells:

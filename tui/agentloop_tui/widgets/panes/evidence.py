@@ -72,8 +72,8 @@ def _story(verdict: Verdict, rubric: Scenario | None, move: str | None, first: V
         _fact("Answer" if asked else "Judge", verdict.answer, "bold"),
         _fact("Passes with", verdict.tolerance),
         _fact("Worst at", None if verdict.at is None else f"{verdict.at:.2f} s"),
-        _fact("First shot", first and move and f"{first.status}, so {move} since: {first.reason}", "$muted"),
-        _fact("Leaves out", item and item.leaves_out, "$muted"),
+        _fact("First shot", f"{first.status}: {first.reason}" if first and move else None, "$muted"),
+        _fact("Leaves out", item.leaves_out if item else None, "$muted"),
     ]
     return joined(lines)
 

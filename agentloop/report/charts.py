@@ -63,7 +63,11 @@ def forest(contrasts: Sequence[Contrast], among: Sequence[Contrast], links: Link
         href = links.gallery(each.run, each.model, each.contrast).href()
         tip = f"{each.contrast}: {each.task.shown} (95% CI: {each.task.shown_interval})"
         series.append(Series(style, [Point(100 * (each.mean or 0), line, href, tip, each.task.shown)]))
-    x = Axis("points of task, with 95% intervals", (min(0, *ends) - pad, max(0, *ends) + pad), "{:g}".format)
+    least, most = min(0, *ends) - pad, max(0, *ends) + pad
+    step = next((each for each in (1, 2, 5, 10, 20, 50) if most - least <= 6 * each), 100)
+    ticks: dict[float, str] = {at: str(at) for at in range(-300, 301, step) if least <= at <= most}
+    ranged = any(each.low is not None and each.deviation for each in known)
+    x = Axis("points of task" + ", with 95% intervals" * ranged, (least, most), ticks)
     y = Axis(None, (0.4, top), {line: each.contrast for line, each in enumerate(known, start=1)})
     return plot("Contrasts", x, y, series, height=70 + 42 * len(known))
 

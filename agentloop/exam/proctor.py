@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TypedDict, TypeVar
 
 from agentloop.models.protocol import CallError, Usage
@@ -22,6 +21,8 @@ from agentloop.trace.scorecard import CallReference, Verdict
 T = TypeVar("T")
 U = TypeVar("U")
 A = TypeVar("A", bound=Answer)
+N = TypeVar("N", YesNo, Naming)
+_Put = Callable[[Picture, Sequence[str]], Awaitable[Answers[A]]]
 
 TRIES = 2
 """For an unusable reply. A call that fails outright has already been retried."""
@@ -95,19 +96,16 @@ class Proctor:
         self, checks: Sequence[Question], picture: Picture, wordless: Picture | None = None
     ) -> list[Verdict | None]:
         """One call for each kind of question, as in a hearing."""
-        found: dict[Question, Verdict] = {}
-        for kind, method in (
-            (Ask, self.judge.ask),
-            (Recognise, self.judge.recognise),
-            (Read, self.judge.read),
-        ):
-            if batch := [check for check in checks if isinstance(check, kind)]:
-                shown = wordless if wordless and kind is Recognise else picture
-                questions = [check.question for check in batch]
-                answers: Sequence[YesNo | Naming] | None = await self.put(partial(method, shown, questions))
-                found |= {
-                    check: _judged(check, each) for check, each in zip(batch, answers or (), strict=False)
-                }
+
+        async def batch(kind: type[Question], method: _Put[N], shown: Picture) -> dict[Question, Verdict]:
+            asked = [check for check in checks if isinstance(check, kind)]
+            questions = [check.question for check in asked]
+            answers = await self.put(lambda: method(shown, questions)) if asked else None
+            return {check: _judged(check, each) for check, each in zip(asked, answers or (), strict=False)}
+
+        found = await batch(Ask, self.judge.ask, picture)
+        found |= await batch(Recognise, self.judge.recognise, wordless or picture)
+        found |= await batch(Read, self.judge.read, picture)
         return [found.get(check) for check in checks]
 
     def heading(self) -> Heading:

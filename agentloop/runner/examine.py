@@ -5,8 +5,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import JsonValue
-
 from agentloop.blocking import wait_for
 from agentloop.errors import InputError
 from agentloop.exam.mistakes import write_mistakes
@@ -52,9 +50,10 @@ class ExamOutcome:
     def complete(self) -> bool:
         return not any(each and each.missing for each in (self.sat and self.exam, self.votes, self.run))
 
-    def to_json(self) -> dict[str, JsonValue]:
+    def to_json(self) -> dict[str, object]:
         exam = self.exam.model_dump(mode="json") if self.exam else {"verdict": "inconclusive", "families": []}
-        return exam | {
+        return {
+            **exam,
             "votes": self.votes.model_dump(mode="json") if self.votes else None,
             "run": self.run.model_dump(mode="json") if self.run else None,
             "complete": self.complete,

@@ -1,10 +1,13 @@
+import asyncio
 import csv
 from pathlib import Path
 
 import pytest
 
+from agentloop.render.needs import options_for
 from agentloop.scenario.library import select_one
-from tests.scoring.motion.played import statuses
+from agentloop.scoring.measure import measure
+from tests.scoring.motion.played import narrowed, statuses
 
 pytestmark = pytest.mark.browser
 
@@ -23,3 +26,12 @@ def test_labelled_pelicans_get_their_expected_statuses(browser, name):
     scenario = select_one("pelican-bicycle/animated")
 
     assert statuses(browser, (CASES / name).read_text(), scenario, ROWS[name]) == ROWS[name]
+
+
+def test_a_judge_is_shown_the_parts_that_a_pass_rests_on(browser):
+    scenario = narrowed(select_one("pelican-bicycle/animated"), ["body-on-saddle"])
+    source = (CASES / "constructed" / "frozen.svg").read_text()
+
+    lineup = asyncio.run(browser.run(measure, source, scenario, options_for(scenario), True)).lineup
+
+    assert [claim.part for claim in lineup.claims] == ["body", "saddle"] and not lineup.sheet.filmstrip

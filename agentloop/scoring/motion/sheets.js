@@ -83,9 +83,11 @@
   return {
     boxes: JSON.stringify(plans.map(({ boxes }) => boxes)),
     elements: Math.ceil(templates.reduce((sum, each) => sum + each.querySelectorAll("*").length, 0) / templates.length),
-    lay(places) {
+    async lay(places) {
       cells = places.map(addCell);
       cells.forEach((cell) => (cell.clock = makeClock(hold, cell.shadow)));
+      page.getBoundingClientRect();
+      await document.fonts.ready; // the new page loads them anew
     },
     show(instants) {
       cells.forEach(({ holder, clock, layer }, index) => {

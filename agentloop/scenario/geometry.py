@@ -256,6 +256,19 @@ class Aligned(_Comparison):
         return f"{self.by} within {in_words(self.slack)}"
 
 
+class Balanced(Measure):
+    """How far the parts' joint centre of mass is to one side of the centre of `about`. Weight is area."""
+
+    type: Literal["balanced"]
+    parts: Parts
+    about: PartName
+    slack: Length = "1%"
+
+    @property
+    def tolerance(self) -> str:
+        return f"centre of mass within {in_words(self.slack)} of plumb"
+
+
 class Angle(Measure):
     """The tilt of a part's long axis, or a direction. 0 is right and 90 is up."""
 
@@ -329,6 +342,7 @@ Geometric = (
     | Round
     | Rectangular
     | Aligned
+    | Balanced
     | Angle
     | Mirrored
     | WithinCanvas

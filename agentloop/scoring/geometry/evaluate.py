@@ -22,6 +22,7 @@ _READERS: dict[type[checks.Measure], Callable[[Any, Scene], Reading]] = {
     checks.Round: form.roundness,
     checks.Rectangular: form.rectangular,
     checks.Aligned: layout.aligned,
+    checks.Balanced: layout.balanced,
     checks.Angle: layout.angle,
     checks.Mirrored: layout.mirrored,
     checks.WithinCanvas: layout.within_canvas,

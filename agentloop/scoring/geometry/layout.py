@@ -4,7 +4,16 @@ import math
 
 import numpy as np
 
-from agentloop.scenario.geometry import Aligned, Angle, Distance, Line, Mirrored, Position, WithinCanvas
+from agentloop.scenario.geometry import (
+    Aligned,
+    Angle,
+    Balanced,
+    Distance,
+    Line,
+    Mirrored,
+    Position,
+    WithinCanvas,
+)
 from agentloop.scoring.geometry.reading import Mark, Reading, reading, refusal, room, worst
 from agentloop.scoring.geometry.scene import Scene
 from agentloop.scoring.geometry.shape import Point, Shape
@@ -50,6 +59,18 @@ def aligned(check: Aligned, scene: Scene) -> Reading:
     return reading(
         reason, ruler.units(spread), ruler.units(ruler.pixels(check.slack) - spread), lines, *marks
     )
+
+
+def balanced(check: Balanced, scene: Scene) -> Reading:
+    loads, ruler = scene.shapes(check.parts), scene.ruler
+    weights = [shape.filled.area for shape in loads.values()]
+    centre = float(np.average([shape.centre[0] for shape in loads.values()], weights=weights))
+    plumb = scene.shape(check.about).centre[0]
+    off, side = abs(centre - plumb), "left" if centre < plumb else "right"
+    reason = f"the centre of mass of {', '.join(loads)} is {ruler.say(off)} {side} of {check.about}"
+    margin = ruler.units(ruler.pixels(check.slack) - off)
+    marks = (_rule(scene, 0, centre), _rule(scene, 0, plumb))
+    return reading(reason, ruler.units(off), margin, (*loads, check.about), *marks)
 
 
 def angle(check: Angle, scene: Scene) -> Reading:

@@ -62,6 +62,9 @@ def breakages(source, scenario, check, scene):
                 yield edit().remove(subject).source
             for dx, dy in HEADINGS:
                 yield edit().duplicate(subject, *units(90 * dx, 90 * dy)).source
+        case checks.Size(by="width" | "height"):  # stretched one way, a thin part keeps its length
+            for factor in (2, 0.5, 4, 0.75, 1.33):
+                yield edit().scale(subject, *((factor, 1) if check.by == "width" else (1, factor))).source
         case checks.Size() | checks.SizeRatio():
             for factor in (0.75, 1.33, 0.5, 2, 0.25, 4):
                 yield edit().scale(subject, factor).source

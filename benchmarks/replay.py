@@ -146,6 +146,7 @@ def running(arguments: Sequence[object], term: str = "xterm-256color") -> Iterat
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
+        start_new_session=True,  # or it could reach the terminal that the benchmark runs in
         env=environment | {"TERM": term, "COLORTERM": "truecolor"},
     )
     try:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image, ImageColor
 
-from agentloop_tui.graphics import graphics_widget
+from agentloop_tui.graphics import choose_graphics, offered
 from tests.tui import sample
 from tests.tui.user import piloted, using
 
@@ -155,8 +155,10 @@ async def test_the_svg_opens_in_a_browser_and_the_episode_is_saved_as_a_gif(stor
 async def test_a_graphics_protocol_is_used_where_there_is_one(original, monkeypatch):
     monkeypatch.setenv("TMUX", "1")
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
-    assert graphics_widget("auto") is None
-    async with using(original, graphics=graphics_widget("sixel")) as user:
+    assert choose_graphics("auto") is None
+    answers = ("\x1b[?62;4;22c", "\x1b_Gi=31;OK\x1b\\\x1b[?62;c", "\x1b[?64;14;42c")
+    assert [offered(answer) for answer in answers] == ["sixel", "kitty", None]
+    async with using(original, graphics="sixel") as user:
         await user.open_episode("alpha", "box")
         await user.until(lambda: "\x1bP" in "".join(user.lines))
         (canvas,) = user.app.screen.query(".graphics")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
@@ -11,12 +11,10 @@ from textual.screen import ModalScreen, Screen
 
 from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
+from agentloop_tui.graphics import Graphics
 from agentloop_tui.screens.boards import BoardsScreen
 from agentloop_tui.screens.runs import RunsScreen
 from agentloop_tui.themes import DARK, LIGHT
-
-if TYPE_CHECKING:
-    from textual_image.widget._base import Image
 
 
 class ReplayApp(App[None]):
@@ -36,7 +34,7 @@ class ReplayApp(App[None]):
         scores: ScoreStore | None = None,
         *,
         light: bool = False,
-        graphics: "type[Image] | None" = None,
+        graphics: Graphics | None = None,
     ) -> None:
         """`start` is a run, or a folder of runs. With no `graphics`, pictures are drawn in half-cells."""
         super().__init__()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agentloop.errors import AgentloopError
-from agentloop_tui.graphics import Pictures, graphics_widget
+from agentloop_tui.graphics import Pictures, choose_graphics
 
 if TYPE_CHECKING:
     from agentloop.trace.run import Run, RunLike
@@ -30,7 +30,7 @@ def replay(
 
         start = _starting_point(run)
         scores = start.scores(scorer) if scorer and not isinstance(start, Path) else None
-        app = ReplayApp(start, scores, light=light, graphics=graphics_widget(pictures))
+        app = ReplayApp(start, scores, light=light, graphics=choose_graphics(pictures))
         gc.freeze()
         gc.set_threshold(_RUNNING)
         app.run()

@@ -19,7 +19,8 @@ from agentloop_tui.data.tail import stamp
 
 CHANGE_COLOUR = "#e6007e"
 _LARGEST_FRAME = (640, 640)
-_NOTICEABLE = 12
+_CLEAR = 48
+"""A smaller change of a channel is only tinted, so that a new shade of sky does not hide a moved foot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +86,12 @@ def with_changes(before: Film, after: Film) -> tuple[Film, float]:
         red, green, blue = ImageChops.difference(earlier, frame).split()
         distance = ImageChops.lighter(red, ImageChops.lighter(green, blue))
         shares.append(1 - distance.histogram()[0] / (frame.width * frame.height))
-        mask = distance.point(lambda value: 255 if value > _NOTICEABLE else 128 if value else 0)
         # Thickened, so that a moved hairline still shows in half-cells.
-        mask = mask.filter(ImageFilter.BoxBlur(max(frame.size) / 200)).point(
-            lambda value: min(255, 4 * value)
+        clear = distance.point(lambda value: 255 * (value > _CLEAR)).filter(
+            ImageFilter.BoxBlur(frame.width / 200)
+        )
+        mask = ImageChops.lighter(
+            clear.point(lambda value: 4 * value), distance.point(lambda value: 48 * (value > 0))
         )
         grey = frame.convert("L")
         pale = ImageOps.colorize(grey, "#969696", "white")

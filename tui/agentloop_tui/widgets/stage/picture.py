@@ -11,6 +11,7 @@ from textual.widgets import Static
 
 from agentloop.errors import InputError
 from agentloop_tui.data.pictures import Film
+from agentloop_tui.graphics import image_widget
 from agentloop_tui.widgets.stage.halfcells import HalfCells
 from agentloop_tui.widgets.words import NOTHING, joined, phrase
 
@@ -25,7 +26,7 @@ class Picture(Vertical):
         self.frame = 0
         self._caption = NOTHING
         graphics = cast("ReplayApp", self.app).graphics
-        self._canvas = graphics(classes="graphics") if graphics else HalfCells()
+        self._canvas = image_widget(graphics)(classes="graphics") if graphics else HalfCells()
         self._message = Static(classes="message")
         self._line = Static(classes="caption")
         self._frame = Container(self._canvas, self._message, classes="canvas")

@@ -167,7 +167,8 @@ def tour(folder: Path) -> tuple[dict[str, Lap], float]:
     """From the boards to an episode, and the peak of resident memory on the way, in megabytes."""
     with running(["-m", "agentloop", "replay", folder]) as terminal:
         laps = {"the boards' numbers, from the start": terminal.wait_for("ranked by task")}
-        terminal.press("\x1b[B" * MODELS, "Looped board")
+        terminal.press("\x1b[B" * MODELS, "resampling")  # a word of the look arm's findings
+        laps["their findings, from the start"] = terminal.now()
         laps["open a row's episodes"] = terminal.press("\r", "shown")
         laps["list every model's"] = terminal.press("m", "all models")
         laps["sort them"] = terminal.press("s", "by task")

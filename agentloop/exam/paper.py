@@ -25,8 +25,8 @@ def set_paper(seed: int = 0, *, motion: bool) -> list[Round]:
 
 
 def paper_fingerprint(rounds: Sequence[Round]) -> str:
-    plates = (plate for each in rounds for plate in each)
-    return fingerprint([(plate.drawing.svg(), plate.cases) for plate in plates])
+    """The first round uses every scene and template, so the later ones need not be drawn."""
+    return fingerprint([plate.drawing.svg() for plate in rounds[0]], rounds)
 
 
 def _round(seed: int, index: int, motion: bool) -> Iterator[Plate]:

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from agentloop import api
+from agentloop.exam.layout import run_lines, run_sheets
 from agentloop.trace.labels import Label, append_label
 from tests.provider import svg
 
@@ -98,3 +99,8 @@ def test_an_agreeable_judge_is_listed_against_geometry_breaks_and_labels(scored)
     (label,) = result.labels
     assert (label.item, label.true_cases.value, label.false_cases.value) == ("red", 1, 0)
     assert scored().usage.calls == 0
+    breaks, labels, listed = (sheet.to_markdown() for sheet in run_sheets(result))
+    assert "| presence | 100% (2/2) |" in breaks
+    assert "| red | 100% (1/1) | 0% (0/1) |" in labels
+    assert "ball removed" in listed or "floor removed" in listed
+    assert "agree on 83% (5/6)" in run_lines(result)[0]

@@ -48,6 +48,8 @@ def _draft(data: dict[str, object]) -> Scenario | None:
         "parts": valid_parts,
         "items": tuple(_item(each, number) for number, each in enumerate(items, start=1)),
     }
+    with suppress(ValidationError):
+        fields["period"] = TypeAdapter(float).validate_python(data.get("period"))
     return Scenario.model_construct(**fields)
 
 

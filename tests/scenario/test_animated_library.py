@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from agentloop.scenario.library import bundled, library_folder
+from agentloop.scenario.lint import problems_in
 from agentloop.scenario.motion import Motion
 from tests.scoring.motion.played import narrowed, verdicts
 
@@ -25,6 +26,13 @@ VARIANTS = {
 
 def reference(family):
     return (library_folder() / family / "animated.svg").read_text(encoding="utf-8")
+
+
+def test_lint_holds_a_period_check_to_the_scenarios_own_period():
+    data = tomllib.loads((library_folder() / "waiter-tray" / "animated.toml").read_text(encoding="utf-8"))
+
+    assert problems_in(data) == []
+    assert "0.1 to 1.5 times" in problems_in(data | {"period": 2})[0]
 
 
 @pytest.mark.browser

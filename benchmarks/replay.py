@@ -20,7 +20,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 import psutil
@@ -30,7 +30,7 @@ from agentloop.runner.plan import new_run
 from agentloop.trace.manifest import EpisodeKey
 
 CASES = Path(__file__).parents[1] / "tests" / "cases" / "constructed"
-MODELS, REPEATS, STEPS = 5, 4, 30
+MODELS, REPEATS, STEPS = 5, 4, 40
 LEFT, RIGHT = "\x1b[D", "\x1b[C"
 EMPTY_APP = """
 from textual.app import App
@@ -163,21 +163,24 @@ def first_screen(arguments: Sequence[object], text: str, term: str) -> Lap:
         return terminal.wait_for(text)
 
 
-def tour(folder: Path) -> tuple[dict[str, Lap], float]:
-    """From the boards to an episode, and the peak of resident memory on the way, in megabytes."""
-    with running(["-m", "agentloop", "replay", folder]) as terminal:
-        laps = {"the boards' numbers, from the start": terminal.wait_for("ranked by task")}
-        terminal.press("\x1b[B" * MODELS, "resampling")  # a word of the look arm's findings
-        laps["their findings, from the start"] = terminal.now()
-        laps["open a row's episodes"] = terminal.press("\r", "shown")
-        laps["list every model's"] = terminal.press("m", "all models")
-        laps["sort them"] = terminal.press("s", "by task")
-        laps["open an episode"] = terminal.press("\r", "Critique")
-        terminal.press("0", "first shot")
-        moves = [(RIGHT, "turn 1"), (RIGHT, "turn 2"), (LEFT, "turn 1"), (LEFT, "first shot")] * (STEPS // 4)
-        steps = [terminal.press(key, until) for key, until in moves]
-        laps["step a turn"] = Lap(median(step.wall for step in steps), sum(s.cpu for s in steps) / len(steps))
-        return laps, terminal.peak / 1e6
+def tour(terminal: Terminal) -> dict[str, Lap]:
+    """From the boards to an episode's first shot."""
+    laps = {"the boards' numbers, from the start": terminal.wait_for("ranked by task")}
+    terminal.press("\x1b[B" * MODELS, "resampling")  # a word of the look arm's findings
+    laps["their findings, from the start"] = terminal.now()
+    laps["open a row's episodes"] = terminal.press("\r", "shown")
+    laps["list every model's"] = terminal.press("m", "all models")
+    laps["sort them"] = terminal.press("s", "by task")
+    laps["open an episode"] = terminal.press("\r", "Critique")
+    terminal.press("0", "first shot")
+    return laps
+
+
+def stepping(terminals: Sequence[Terminal]) -> list[Lap]:
+    """The apps take turns, so that whatever else the machine does slows them alike."""
+    moves = [(RIGHT, "turn 1"), (RIGHT, "turn 2"), (LEFT, "turn 1"), (LEFT, "first shot")] * (STEPS // 4)
+    rounds = [[terminal.press(key, until) for terminal in terminals] for key, until in moves]
+    return [Lap(median(s.wall for s in own), fmean(s.cpu for s in own)) for own in zip(*rounds, strict=True)]
 
 
 def report(name: str, lap: Lap, against: Lap) -> None:
@@ -205,11 +208,15 @@ def main() -> None:
         print(f"First screen of {options.episodes:,} episodes, median of {options.rounds}")
         for name, lap in zip(starts, medians, strict=True):
             report(name, lap, medians[0])
-        (few, few_peak), (many, peak) = tour(small), tour(large)
+        with running(["-m", "agentloop", "replay", small]) as little:
+            few = tour(little)
+            with running(replay) as big:
+                many = tour(big)
+                few["step a turn"], many["step a turn"] = stepping([little, big])
         print("Then, against a run of 100 episodes")
         for name, lap in many.items():
             report(name, lap, few[name])
-        print(f"Peak memory: {peak:.0f} MB, against {few_peak:.0f} MB")
+        print(f"Peak memory: {big.peak / 1e6:.0f} MB, against {little.peak / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

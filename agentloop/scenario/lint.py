@@ -36,12 +36,10 @@ def _draft(data: dict[str, object]) -> Scenario | None:
     prompt, items, parts = data.get("prompt"), data.get("items"), data.get("parts")
     if not isinstance(prompt, str) or not isinstance(items, list) or not items:
         return None
-    valid_parts = {}
+    valid_parts: dict[str, object] = {}
     for name, part in parts.items() if isinstance(parts, dict) else ():
         with suppress(ValidationError):
-            valid_parts |= TypeAdapter(Scenario.model_fields["parts"].annotation).validate_python(
-                {name: part}
-            )
+            valid_parts |= _as_field(Scenario, "parts", {name: part})
     fields: dict[str, Any] = {
         "kind": data.get("kind") if data.get("kind") in ("constrained", "animated") else "open",
         "prompt": prompt,
@@ -58,10 +56,15 @@ def _item(data: object, number: int) -> Item:
         return Item.model_validate(data)
     fields: dict[str, Any] = {"id": str(number), "check": Ask(type="ask", question="?")}
     for name, value in data.items() if isinstance(data, dict) else ():
-        if field := Item.model_fields.get(name):
+        if name in Item.model_fields:
             with suppress(ValidationError):
-                fields[name] = TypeAdapter(field.annotation).validate_python(value)
+                fields[name] = _as_field(Item, name, value)
     return Item.model_construct(**fields)
+
+
+def _as_field(record: type[Scenario | Item], name: str, value: object) -> Any:
+    annotation: Any = record.model_fields[name].annotation
+    return TypeAdapter(annotation).validate_python(value)
 
 
 def _unstated(scenario: Scenario) -> Iterator[str]:

@@ -15,10 +15,14 @@ _MARK = re.compile(r'data-episode="(\d+)" data-turn="(\d+)"')
 
 
 def drawing(episode: int, turn: int) -> str:
-    """A model-drawn pelican, under a sun that no other drawing has in the same place and size."""
+    """A model-drawn pelican, under a sun that no other drawing has in the same place and size.
+
+    Each episode has a style sheet of its own, so that no cache does better here than it would on real ones.
+    """
     place = f'cx="{40 + episode % 180 * 4}" cy="{30 + episode // 180 * 4}" r="{12 + 4 * turn}"'
     sun = f'<circle data-episode="{episode}" data-turn="{turn}" {place} fill="orange"/>'
-    return f"```svg\n{PELICAN.strip().removesuffix('</svg>')}{sun}</svg>\n```"
+    pelican = PELICAN.strip().removesuffix("</svg>").replace("</style>", f".e{episode}{{fill:red}}</style>")
+    return f"```svg\n{pelican}{sun}</svg>\n```"
 
 
 @dataclass

@@ -118,4 +118,4 @@ def test_the_report_shows_the_standing_and_what_the_judge_got_wrong(examined, tm
 
     assert "failed on contact" in front
     assert 'href="judges/run.html#contact"' in front
-    assert 'the truth is <b>no</b>' in (tmp_path / "judges" / "run.html").read_text()
+    assert "the truth is <b>no</b>" in (tmp_path / "judges" / "run.html").read_text()

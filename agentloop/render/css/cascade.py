@@ -1,6 +1,7 @@
 """Decides which declaration wins on each element, and writes it there."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import cssselect2
 
@@ -52,6 +53,14 @@ def _match(root: Element, viewport: Canvas) -> Iterator[tuple[Element, list[Decl
     ]
     if not sheets:
         return
+    matcher = _matcher(tuple(sheets), viewport)
+    for wrapper in cssselect2.ElementWrapper.from_xml_root(root).iter_subtree():
+        rules = sorted((match[-1] for match in matcher.match(wrapper)), key=lambda rule: not rule.layered)
+        yield wrapper.etree_element, [declaration for rule in rules for declaration in rule.declarations]
+
+
+@lru_cache(maxsize=128)  # a revision usually keeps its sheet, and scoring lowers the same drawing again
+def _matcher(sheets: tuple[str, ...], viewport: Canvas) -> cssselect2.Matcher:
     matcher = cssselect2.Matcher()
     for sheet in sheets:
         for rule in rules_of(sheet, viewport):
@@ -62,9 +71,7 @@ def _match(root: Element, viewport: Canvas) -> Iterator[tuple[Element, list[Decl
             for selector in selectors:
                 if selector.pseudo_element is None:
                     matcher.add_selector(selector, rule)
-    for wrapper in cssselect2.ElementWrapper.from_xml_root(root).iter_subtree():
-        rules = sorted((match[-1] for match in matcher.match(wrapper)), key=lambda rule: not rule.layered)
-        yield wrapper.etree_element, [declaration for rule in rules for declaration in rule.declarations]
+    return matcher
 
 
 def _write(element: Element, declarations: list[Declaration], viewport: Canvas) -> None:

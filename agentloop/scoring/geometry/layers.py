@@ -57,13 +57,13 @@ class Layers:
 
     def _only(self, shapes: Collection[Element]) -> Element:
         """A tree of these shapes, the groups that they lie in, and what any of those refer to."""
-        copies = {self._root: etree.Element(tag("svg"), dict(self._root.items()))}
+        copies = {self._root: etree.Element(tag("svg"), _attributes(self._root))}
 
         def place(group: Element) -> Element:
             if group not in copies:
                 parent = group.getparent()
                 assert parent is not None
-                copies[group] = etree.SubElement(place(parent), group.tag, dict(group.items()))
+                copies[group] = etree.SubElement(place(parent), group.tag, _attributes(group))
             return copies[group]
 
         for shape in shapes:
@@ -103,11 +103,15 @@ def _free_from_group_boxes(tree: Element) -> None:
                 if ids[name].get(units) == "objectBoundingBox":
                     group.attrib.pop(key, "")
                 elif key == "mask" and ids[name].get("maskUnits") != "userSpaceOnUse":
-                    ids[name].attrib.update(_EVERYWHERE)
+                    ids[name].attrib.update(list(_EVERYWHERE.items()))
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {str(name): str(value) for name, value in element.items()}
 
 
 def _references(tree: Element) -> set[str]:
-    names = set()
+    names: set[str] = set()
     for element in tree.iter("*"):
         names.update(name for value in element.values() for name in LOCAL_URL.findall(str(value)))
         if name_of(element) != "a" and (href := href_of(element)).startswith("#"):

@@ -113,7 +113,7 @@ def mirrored(check: Mirrored, scene: Scene) -> Reading:
         flipped[:, axis] = 2 * line - flipped[:, axis]
         return float(np.percentile(target.tree.query(flipped)[0], 95))
 
-    stray = max(strays(part.filled, image.filled), strays(image.filled, part.filled))
+    stray = max(strays(part.silhouette, image.silhouette), strays(image.silhouette, part.silhouette))
     reason = f"flipped, {check.part} strays {ruler.say(stray)} from {check.of or 'itself'}"
     margin = ruler.units(ruler.pixels(check.slack) - stray)
     return reading(reason, ruler.units(stray), margin, check.names, _rule(scene, axis, line))

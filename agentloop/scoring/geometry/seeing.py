@@ -59,7 +59,8 @@ class Layer:
 
     def meets(self, other: "Layer") -> bool:
         (height, width), (other_height, other_width) = self.alpha.shape, other.alpha.shape
-        return -other_width < other.left - self.left < width and -other_height < other.top - self.top < height
+        across, down = other.left - self.left, other.top - self.top
+        return bool(-other_width < across < width and -other_height < down < height)
 
 
 @dataclass(frozen=True, eq=False)

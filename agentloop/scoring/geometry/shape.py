@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from scipy.spatial import ConvexHull, KDTree
 
-from agentloop.scoring.geometry.masks import Mask, fill, shrink, window
+from agentloop.scoring.geometry.masks import Mask, fill, grow, shrink, window
 
 Point = tuple[float, float]
 Points = NDArray[np.float64]
@@ -59,6 +59,12 @@ class Shape:
     @cached_property
     def filled(self) -> "Shape":
         return Shape(fill(self.mask), self.left, self.top)
+
+    @cached_property
+    def silhouette(self) -> "Shape":
+        """Filled, with seams of a pixel or two closed: whether those show is up to anti-aliasing."""
+        closed = shrink(grow(np.pad(self.mask, 2)))[2:-2, 2:-2]
+        return Shape(fill(closed), self.left, self.top)
 
     @cached_property
     def hull(self) -> "Shape":

@@ -43,9 +43,11 @@ def orbits(check: Orbits, name: str, timeline: Timeline) -> Finding:
 
 def spins(check: Spins, name: str, timeline: Timeline) -> Finding:
     wander = straying(name, timeline, check.slack, check.relative_to, box=False)
-    if wander.reading.status != "pass":
+    slack = timeline.ruler.pixels(check.slack)
+    # Fine spokes drop out of some pictures, which shifts the centre of what is left.
+    if wander.reading.status != "pass" and _centre_carried(name, timeline, check.relative_to) > slack:
         return wander
-    steps = _spin_steps(name, timeline, timeline.ruler.pixels(check.slack))
+    steps = _spin_steps(name, timeline, slack)
     filmed = steps[: FILMED.stop - 1]
     forward, back = sorted((np.count_nonzero(filmed * way > 1e-4) for way in (1, -1)), reverse=True)
     if forward >= _STEADY * back:
@@ -65,6 +67,18 @@ def _without_leaps(steps: Floats) -> Floats:
     """An arc that snaps back to its start has not gone round."""
     sizes = np.pad(np.abs(steps), 1)
     return np.where((sizes[1:-1] > _LEAP) & (sizes[1:-1] > 3 * np.maximum(sizes[:-2], sizes[2:])), 0, steps)
+
+
+def _centre_carried(name: str, timeline: Timeline, carrier: str | None) -> float:
+    """The farthest that any of a part's shapes would take its first centre, if that were fixed to it."""
+    moment, shape = timeline.sightings(name)[0]
+    carried = timeline.carrier(carrier) - timeline.carrier(carrier)[moment.tick]
+    points = (timeline.tracks[name].points - carried[:, None, None]) @ np.array([1, 1j])
+    points -= complex(*shape.centre)
+    middles = points.mean(axis=2)
+    arms = points - middles[..., None]
+    turned = np.exp(1j * np.angle((arms * arms[moment.tick].conj()).sum(axis=2)))
+    return float(np.abs(middles - turned * middles[moment.tick]).max())
 
 
 def _spin_steps(name: str, timeline: Timeline, slack: float) -> Floats:

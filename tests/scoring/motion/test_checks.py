@@ -11,6 +11,9 @@ pytestmark = pytest.mark.browser
 FOREVER = 'repeatCount="indefinite"'
 RING = '<circle r="30" fill="none" stroke="#000" stroke-width="6"/>'
 SPOKES = '<path d="M-30 0H30M0-30V30" stroke="#000" stroke-width="4"/>'
+FINE_SPOKES = "".join(
+    f'<path d="M0 0H44" stroke="#789" stroke-width="1.5" transform="rotate({30 * n})"/>' for n in range(12)
+)
 DOT, HUB = '<circle cx="30" r="7"/>', '<circle id="hub-of-{id}" r="6" fill="red"/>'
 FOOT = '<rect x="-15" y="-12" width="30" height="12" fill="orange"/>'
 PEDAL = '<rect id="pedal-of-{id}" x="-15" width="30" height="10"/>'
@@ -93,6 +96,7 @@ ZOO = {
     "wheel": (part(RING, SPOKES, more='style="animation: spin .4s linear infinite"'), [SPINS, LOOPS], []),
     "quarter": (part(RING, group(SPOKES, moving("rotate", "0;90", 0.5))), [SPINS | {"every": 2}, LOOPS], []),
     "dashed": (part(RING, DASHES), [SPINS], []),
+    "fine": (part(FINE_SPOKES, turning()), [SPINS | {"slack": 2}], []),
     "plain": (part(RING, turning()), [], [SPINS]),
     "wobbly": (part(RING, SPOKES, moving("rotate", "0 8 0;360 8 0")), [], [SPINS]),
     "swaying": (part(RING, SPOKES, moving("rotate", "0;200;0")), [], [SPINS]),

@@ -47,7 +47,7 @@ def spins(check: Spins, name: str, timeline: Timeline) -> Finding:
     # Fine spokes drop out of some pictures, which shifts the centre of what is left.
     if wander.reading.status != "pass" and _centre_carried(name, timeline, check.relative_to) > slack:
         return wander
-    steps = _spin_steps(name, timeline, slack)
+    steps = _spin_steps(name, timeline, slack, check.relative_to)
     filmed = steps[: FILMED.stop - 1]
     forward, back = sorted((np.count_nonzero(filmed * way > 1e-4) for way in (1, -1)), reverse=True)
     if forward >= _STEADY * back:
@@ -81,12 +81,15 @@ def _centre_carried(name: str, timeline: Timeline, carrier: str | None) -> float
     return float(np.abs(middles - turned * middles[moment.tick]).max())
 
 
-def _spin_steps(name: str, timeline: Timeline, slack: float) -> Floats:
+def _spin_steps(name: str, timeline: Timeline, slack: float, carrier: str | None) -> Floats:
     """From tick to tick, the turning of the busiest shape that keeps its distance from the part's centre."""
     points = timeline.tracks[name].points @ np.array([1, 1j])
     moments, shapes = zip(*timeline.sightings(name), strict=True)
-    centres = np.array([complex(*shape.centre) for shape in shapes])
-    radii = np.abs(points[[moment.tick for moment in moments]] - centres[:, None, None])
+    ticks = [moment.tick for moment in moments]
+    carried = timeline.carrier(carrier)[ticks]
+    usual = np.median(np.array([shape.centre for shape in shapes]) - carried, axis=0)
+    centres = (usual + carried) @ np.array([1, 1j])
+    radii = np.abs(points[ticks] - centres[:, None, None])
     about_centre = np.ptp(radii, axis=0).max(axis=1) <= 2 * slack + 1
     # A hub's turning is not its wheel's.
     counts = about_centre & (radii.mean(axis=0).max(axis=1) >= 0.15 * shapes[0].length)

@@ -130,7 +130,7 @@ def about(name, value):
 @pytest.fixture(scope="module")
 def measured(browser):
     body = CSS + "".join(
-        f'<g transform="translate({55 + 98 * (n % 8)} {70 + 140 * (n // 8)})">{about(name, source)}</g>'
+        f'<g transform="translate({55 + 98 * (n % 8)} {60 + 120 * (n // 8)})">{about(name, source)}</g>'
         for n, (name, (source, _, _)) in enumerate(ZOO.items())
     )
     checks = {"box": {"type": "view-box", "box": [0, 0, 800, 600]}} | {

@@ -17,6 +17,10 @@ TRACES = Path("traces")
 MANIFEST_NAME = "run.json"
 
 
+class NewerFormatError(InputError):
+    """A later agentloop wrote this run."""
+
+
 class _Unanswered(Record):
     dollars: float
 
@@ -126,7 +130,7 @@ def _read_manifest(path: Path) -> Manifest:
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: not an agentloop run, or damaged") from None
     if isinstance(version, int) and version > FORMAT:
-        raise InputError(
+        raise NewerFormatError(
             f"{path}: this run has format {version}, which is newer than format {FORMAT} "
             "that this agentloop reads; upgrade agentloop-bench"
         )

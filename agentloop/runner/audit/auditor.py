@@ -21,7 +21,7 @@ from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
 from agentloop.trace.events import DrawingEvent
 from agentloop.trace.manifest import EpisodeKey, Manifest
-from agentloop.trace.run import MANIFEST_NAME, TRACES, Run, RunLike
+from agentloop.trace.run import MANIFEST_NAME, TRACES, NewerFormatError, Run, RunLike
 from agentloop.trace.scores import Scorer, ScoreStore
 
 _EPISODES_AT_ONCE = 8
@@ -47,6 +47,8 @@ def _folder(run: RunLike) -> Path:
     """A run whose run.json is damaged or gone does not open, and that is a finding."""
     try:
         return Run.open(run).folder
+    except NewerFormatError:
+        raise
     except InputError:
         given = run.folder if isinstance(run, Run) else Path(run)
         given = given.parent if given.name == MANIFEST_NAME else given

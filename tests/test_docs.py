@@ -1,0 +1,64 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.cli import get_docs_for_click
+from typer.main import get_command
+
+from agentloop.api import RunConfig
+from agentloop.cli.app import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def test_the_cli_reference_is_current():
+    command = get_command(app)
+    written = get_docs_for_click(
+        obj=command, ctx=command.context_class(command), name="agentloop", title="Command reference"
+    )
+    assert (ROOT / "docs/cli.md").read_text().strip() == written.strip(), "run `make docs`"
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+@each_page
+def test_examples_use_only_commands_and_flags_that_exist(page):
+    for line in re.findall(r"^(?:\w+=\S+ )*agentloop (.*)", "".join(blocks(page, "sh")), re.MULTILINE):
+        command, words = get_command(app), shlex.split(line.removesuffix("\\"), comments=True)
+        while hasattr(command, "commands") and not words[0].startswith("-"):
+            command = command.commands[words.pop(0)]
+        known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
+        assert {word for word in words if re.match(r"--?[a-z]", word)} <= known | {"--help"}, line
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_the_settings_example_loads(tmp_path):
+    (example,) = blocks(ROOT / "docs/models.md", "toml")
+    (tmp_path / "settings.toml").write_text(example)
+    settings = RunConfig.from_file(tmp_path / "settings.toml").settings()
+    assert [spec.title for spec in settings.models] == ["openai/gpt-5 (low)", "qwen, self-hosted"]
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (example,) = blocks(ROOT / "docs/python-api.md", "python")
+    exec(example, {})
+    assert "scripted/mine look-blind 1.0" in capsys.readouterr().out

@@ -9,7 +9,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 # Inspect AI gets an environment of its own, so that it never becomes a dependency.
 INSPECT := $(VENV)/inspect
 
-.PHONY: run demo install test lint docs bench soak constraints
+.PHONY: run demo install test test-embedded lint docs bench soak constraints
 
 run: $(VENV)/$(if $(MODEL),base,local).installed
 	$(BIN)/agentloop run $(if $(MODEL),--model "$(MODEL)") $(ARGS)
@@ -20,7 +20,12 @@ demo: $(VENV)/base.installed
 install: $(VENV)/base.installed
 
 test: $(VENV)/dev.installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not embedded" $(ARGS)
+
+# Apart, because the model wants every core to itself.
+test-embedded: $(VENV)/dev.installed $(VENV)/local.installed
+	$(BIN)/python -c "from agentloop.models.embedded import stopping, weights; weights.download(stopping.Stop())"
+	$(BIN)/pytest tests/models -m embedded $(ARGS)
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .

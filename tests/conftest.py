@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -53,9 +54,11 @@ class Result:
 
 
 @pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    """Runs the real entry point in a scratch folder."""
+def cli(capsys, tmp_path, monkeypatch, workers):
+    """Runs the real entry point in a scratch folder, on workers that are already warm."""
     monkeypatch.chdir(tmp_path)
+    for user in ("workforce", "check", "adopt", "examine", "scenarios", "audit.auditor"):
+        monkeypatch.setattr(f"agentloop.runner.{user}.LocalWorkers", lambda: nullcontext(workers))
 
     def invoke(*arguments, status=0):
         capsys.readouterr()
@@ -91,15 +94,14 @@ def run(cli, provider):
 
 @pytest.fixture(scope="session")
 def workers():
-    with LocalWorkers(2) as pool:
+    """One, so that all tests share its imports and its browser."""
+    with LocalWorkers(1, seconds=120) as pool:
         yield pool
 
 
 @pytest.fixture(scope="session")
-def browser():
-    """One worker, so that all browser tests share one warm browser."""
-    with LocalWorkers(1, seconds=120) as pool:
-        yield pool
+def browser(workers):
+    return workers
 
 
 @pytest.fixture

@@ -76,13 +76,22 @@ class Easel:
     async def render(self, turn: int, reply: Reply, previous: str | None = None) -> Drawing:
         if logged := self.log.drawing(self.arm, turn):
             return Drawing(turn, self.log.load_drawing(logged))
-        rendering = await render_reply(self.workers, reply.text, self.options, previous)
+        rendering = self._same_as_first_shot(reply, previous) or await render_reply(
+            self.workers, reply.text, self.options, previous
+        )
         if rendering.error and rendering.error.code in ("no-svg", "truncated") and reply.outcome != "ok":
             rendering = replace(
                 rendering, error=Notice(code=reply.outcome, message=_NO_DRAWING[reply.outcome])
             )
         self.log.save_drawing(self.arm, turn, rendering)
         return Drawing(turn, rendering)
+
+    def _same_as_first_shot(self, reply: Reply, previous: str | None) -> Rendering | None:
+        """At temperature 0 every fresh draw repeats the first, and filming one takes seconds."""
+        first, drawing = self.log.reply(None, 0, "generate"), self.log.drawing(None, 0)
+        if previous is None and first and drawing and drawing.png and first.text == reply.text:
+            return replace(self.log.load_drawing(drawing), seconds=0.0)
+        return None
 
     def note_critique(self, turn: int, text: str, *, done: bool) -> None:
         if not any(critique.turn == turn for critique in self.log.of(CritiqueEvent, self.arm)):

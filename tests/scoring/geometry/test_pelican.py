@@ -74,12 +74,12 @@ def test_every_result_has_its_tolerance_and_a_small_picture_named_by_its_content
 
     for result in (off, unlabelled):
         for verdict in (each for each in result.card.items if each.method == "geometry"):
-            assert verdict.tolerance and len(result.evidence[verdict.evidence]) < 12_000
+            assert verdict.tolerance and len(result.evidence[verdict.evidence.path]) < 12_000
     assert all(
         off.evidence[name] == unlabelled.evidence[name] for name in off.evidence.keys() & unlabelled.evidence
     )
     miss = next(each for each in off.card.items if each.id == "foot-near-on-pedal")
-    picture = Image.open(io.BytesIO(off.evidence[miss.evidence])).convert("RGB")
+    picture = Image.open(io.BytesIO(off.evidence[miss.evidence.path])).convert("RGB")
     assert miss.measurement == pytest.approx(29, abs=1)
     assert (224, 0, 32) in {colour for _, colour in picture.getcolors()}  # the gap, in red
 

@@ -1,5 +1,6 @@
 """The `agentloop` program."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -69,6 +70,8 @@ def _agentloop(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # By default the collector runs so often that it slows both imports and long runs.
+    gc.set_threshold(30_000)
     try:
         app(arguments, prog_name="agentloop")
     except AgentloopError as error:

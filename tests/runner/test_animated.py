@@ -9,6 +9,7 @@ from agentloop import api
 from agentloop.render.browser.find import SETTING
 from agentloop.render.film import read_frames
 from agentloop.render.needs import require_browser
+from agentloop.render.workers import LocalWorkers
 from agentloop.runner.plan import conditions
 from agentloop.scenario.library import select
 from tests.provider import circle, svg
@@ -77,7 +78,8 @@ def test_with_no_browser_nothing_is_spent_or_written(run, provider, no_browser):
     assert not provider.steps("generate", "preflight") and not Path("run").exists()
 
 
-def test_with_no_browser_an_animated_task_is_not_checked_as_a_still(cli, no_browser):
+def test_with_no_browser_an_animated_task_is_not_checked_as_a_still(cli, no_browser, monkeypatch):
+    monkeypatch.setattr("agentloop.runner.check.LocalWorkers", LocalWorkers)  # warm ones have a browser
     Path("a.svg").write_text(circle())
 
     result = cli("check", "a.svg", "-s", "pelican-bicycle/animated", status=2)

@@ -63,7 +63,9 @@ def scenario(family):
         item("rests", "relation", "resting on the ground", type="touches", part="box", to="ground"),
     ]
     prompt = "Draw a red square box resting on the ground."
-    return Scenario(family=family, kind="animated" if family == "lift" else "open", prompt=prompt, items=items)
+    return Scenario(
+        family=family, kind="animated" if family == "lift" else "open", prompt=prompt, items=items
+    )
 
 
 def picture(hover, colour):

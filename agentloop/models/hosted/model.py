@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from agentloop.models.hosted.catalogue import look_up
 from agentloop.models.hosted.connection import Connection
 from agentloop.models.hosted.failures import failure_of, outcome_of, refuses_schemas
+from agentloop.models.hosted.quiet import unlogged
 from agentloop.models.protocol import CallError, Outcome, Reply, Request, Usage
 from agentloop.models.spec import ModelSpec
 
@@ -53,15 +54,16 @@ class HostedModel:
                 text += f"\n\nReply with only a JSON object with this schema:\n{json.dumps(request.schema)}"
         started = time.monotonic()
         try:
-            response = await litellm.acompletion(
-                model=self._spec.name,
-                messages=[{"role": "user", "content": _content(text, request.pictures)}],
-                max_retries=0,
-                drop_params=False,  # a setting that a model refuses must not vanish from a row that names it
-                timeout=86_400,  # litellm's timeout is per read; the real deadline is the caller's
-                **self._arguments,
-                **structure,
-            )
+            with unlogged():
+                response = await litellm.acompletion(
+                    model=self._spec.name,
+                    messages=[{"role": "user", "content": _content(text, request.pictures)}],
+                    max_retries=0,
+                    drop_params=False,  # a setting that a model refuses must not vanish from its row
+                    timeout=86_400,  # litellm's timeout is per read; the real deadline is the caller's
+                    **self._arguments,
+                    **structure,
+                )
         except Exception as error:  # noqa: BLE001 (a garbled reply can surface as any type)
             if outcome := outcome_of(error):
                 usage = Usage(calls=1, seconds=time.monotonic() - started)

@@ -124,6 +124,14 @@ def test_a_check_measures_what_it_says(row):
     assert check.tolerance
 
 
+def test_a_seam_that_only_one_side_has_does_not_spoil_a_mirror_image():
+    whole = '<path id="sail" d="M300 100L380 290H220Z"/>'
+    seamed = '<path id="image" d="M299 500L220 310H380L301 500V330H299Z"/>'
+    scenario = task(dict(type="mirrored", part="sail", of="image", axis="horizontal"))
+
+    assert evaluate(scenario.items[0].check, scene_of(svg(whole + seamed), scenario)).status == "pass"
+
+
 def test_every_kind_of_check_is_seen_to_pass_and_to_fail():
     checks = [item.check for item in workshop()[0].items]
     seen = {(type(check), status) for check, (_, status, _) in zip(checks, EXPECTED, strict=False)}

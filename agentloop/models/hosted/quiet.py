@@ -1,0 +1,15 @@
+"""Spares litellm from writing a log record of every call when nobody is there to read it."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+import litellm
+
+
+def unlogged() -> AbstractContextManager[object]:
+    """Building that record is a sixth of a call's CPU time. A caller's own litellm callbacks still get it."""
+    try:
+        from litellm._internal_context import internal_sub_call
+    except ImportError:  # it is private, and only speed depends on it
+        return nullcontext()
+    heard = litellm.callbacks or litellm.success_callback or getattr(litellm, "_async_success_callback", ())
+    return nullcontext() if heard else internal_sub_call()

@@ -86,11 +86,11 @@ def _draw(root: "Element", options: RenderOptions) -> Rendering:
 
         return shoot(root, options)
     from agentloop.render.lower import lower
-    from agentloop.render.still import draw, summarise
+    from agentloop.render.still import draw, summarise_own
 
     warnings = tuple(lower(root))
     png = draw(root, options.size)
-    pixels, blank = summarise(png)
+    pixels, blank = summarise_own(png)
     return Rendering(None, png, pixels=pixels, blank=blank, warnings=warnings)
 
 

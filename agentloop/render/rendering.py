@@ -42,7 +42,7 @@ class Rendering:
     png: bytes | None = None
     error: Notice | None = None
     pixels: str | None = None
-    """A hash of the picture's size and pixels, whatever the PNG's encoding; of a film, of every frame."""
+    """A hash that is the same for the same pixels from the same renderer. A film's covers every frame."""
     blank: bool = False
     """The picture is one flat colour."""
     mends: tuple[Notice, ...] = ()

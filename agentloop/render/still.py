@@ -4,6 +4,7 @@ import copy
 import hashlib
 import io
 import math
+import struct
 from dataclasses import dataclass
 
 import resvg_py
@@ -107,6 +108,16 @@ def summarise(png: bytes) -> tuple[str, bool]:
         digest = hashlib.sha256(f"{picture.width}x{picture.height}:".encode())
     digest.update(pixels)
     return digest.hexdigest(), pixels == pixels[:4] * (len(pixels) // 4)
+
+
+def summarise_own(png: bytes) -> tuple[str, bool]:
+    """`summarise` for what `draw` made, mostly without decoding it, which costs a tenth of a render.
+
+    resvg writes the same pixels as the same bytes, and one flat colour in under a hundredth of their size.
+    """
+    width, height = struct.unpack(">II", png[16:24])
+    could_be_flat = len(png) < 200 + 8 * height + 4 * width * height / 100
+    return hashlib.sha256(png).hexdigest(), could_be_flat and summarise(png)[1]
 
 
 def may_have_text(root: Element) -> bool:

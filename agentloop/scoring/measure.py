@@ -1,20 +1,23 @@
 """The part of scoring that needs no model. It runs in a worker, because it renders."""
 
+import re
 from dataclasses import dataclass, field
 
 from lxml import etree
 
 from agentloop.render.clean import clean
 from agentloop.render.renderer import render_text
-from agentloop.render.rendering import Notice, RenderOptions
+from agentloop.render.rendering import Notice, Rendering, RenderOptions
 from agentloop.render.still import may_have_text, without_text
-from agentloop.scenario.checks import Recognise, Rule
-from agentloop.scenario.schema import Scenario
+from agentloop.scenario.checks import Recognise, Rule, SelfContained
+from agentloop.scenario.schema import Item, Scenario
 from agentloop.scoring.claims import Lineup
 from agentloop.scoring.picture import Picture
-from agentloop.scoring.rules import breach
+from agentloop.scoring.rules import breach, forbidden_content
 from agentloop.scoring.verdicts import verdict
 from agentloop.trace.scorecard import Verdict
+
+_HINT_OF_TEXT = re.compile(r"[<:](text|foreignObject|image|feImage)|<!ENTITY", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,11 @@ class Measurements:
 
 def measure(source: str, scenario: Scenario, options: RenderOptions, judged: bool) -> Measurements:
     drawing = clean(source)
-    verdicts = {}
-    for item in scenario.items:
-        if isinstance(item.check, Rule):
-            reason = breach(item.check, drawing)
-            verdicts[item.id] = verdict(
-                item, "fail" if reason else "pass", reason or "the source keeps this rule"
-            )
+    verdicts = {
+        item.id: _ruling(item, breach(item.check, drawing))
+        for item in scenario.items
+        if isinstance(item.check, Rule)
+    }
     recognises = judged and any(isinstance(item.check, Recognise) for item in scenario.items)
     wordless = _wordless(drawing.root, options) if recognises else None
     if not scenario.measurable:
@@ -48,6 +49,21 @@ def measure(source: str, scenario: Scenario, options: RenderOptions, judged: boo
 
     found = (survey_motion if scenario.kind == "animated" else survey)(drawing.root, scenario, judged)
     return Measurements(verdicts | found.verdicts, found.evidence, found.warnings, wordless, found.lineup)
+
+
+def settled_by_rendering(rendering: Rendering, scenario: Scenario) -> Measurements | None:
+    """What `measure` would find, if that needs no second look at the source, as in most open tasks."""
+    checks = [(item, item.check) for item in scenario.items if item.check.method != "judge"]
+    gates = [(item, check) for item, check in checks if isinstance(check, SelfContained)]
+    if len(gates) < len(checks) or _HINT_OF_TEXT.search(rendering.source or ""):
+        return None
+    return Measurements(
+        {item.id: _ruling(item, forbidden_content(check, rendering.warnings)) for item, check in gates}
+    )
+
+
+def _ruling(item: Item, broken_by: str | None) -> Verdict:
+    return verdict(item, "fail" if broken_by else "pass", broken_by or "the source keeps this rule")
 
 
 def _wordless(root: etree._Element, options: RenderOptions) -> Picture | None:

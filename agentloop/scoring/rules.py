@@ -1,8 +1,10 @@
 """Gates: what the source alone settles. Failing one scores 0, and passing earns nothing."""
 
 import re
+from collections.abc import Iterable
 
 from agentloop.render.clean import Cleaned
+from agentloop.render.rendering import Notice
 from agentloop.scenario.checks import Rule, SelfContained, ViewBox
 
 VERSION = "1"
@@ -13,8 +15,7 @@ def breach(rule: Rule, drawing: Cleaned) -> str | None:
     """How the drawing breaks the rule, if it does."""
     match rule:
         case SelfContained():
-            codes = {_WARNING_CODES[name] for name in rule.forbids}
-            return next((warning.message for warning in drawing.warnings if warning.code in codes), None)
+            return forbidden_content(rule, drawing.warnings)
         case ViewBox():
             stated = drawing.root.get("viewBox", "")
             if _numbers(stated) == rule.box:
@@ -23,6 +24,11 @@ def breach(rule: Rule, drawing: Cleaned) -> str | None:
             return (
                 f'the viewBox is "{stated}", not "{wanted}"' if stated else f'viewBox="{wanted}" is missing'
             )
+
+
+def forbidden_content(rule: SelfContained, warnings: Iterable[Notice]) -> str | None:
+    codes = {_WARNING_CODES[name] for name in rule.forbids}
+    return next((warning.message for warning in warnings if warning.code in codes), None)
 
 
 def _numbers(text: str) -> tuple[float, ...]:

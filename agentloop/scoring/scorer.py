@@ -11,7 +11,7 @@ from agentloop.scoring import rules
 from agentloop.scoring.geometry.version import VERSION as GEOMETRY_VERSION
 from agentloop.scoring.hearing import Findings, hear
 from agentloop.scoring.judge import Judge, prompts_fingerprint
-from agentloop.scoring.measure import Measurements, measure
+from agentloop.scoring.measure import Measurements, measure, settled_by_rendering
 from agentloop.scoring.motion.version import VERSION as MOTION_VERSION
 from agentloop.scoring.picture import Picture
 from agentloop.scoring.tally import apply_requirements, tally
@@ -49,7 +49,9 @@ async def score_drawing(
         measurements, findings = _nothing_drawn(rendering, scenario, judged=judge is not None)
     else:
         try:
-            measurements = await _measure(workers, rendering.source, scenario, options, judge is not None)
+            measurements = settled_by_rendering(rendering, scenario) or await _measure(
+                workers, rendering.source, scenario, options, judge is not None
+            )
         except DrawingError as error:  # a browser can show CSS that is past the limits of measuring
             broken = replace(rendering, error=error.notice)
             measurements, findings = _nothing_drawn(broken, scenario, judged=judge is not None)

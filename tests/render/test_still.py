@@ -6,7 +6,7 @@ from PIL import Image
 
 from agentloop.render.clean import clean
 from agentloop.render.lower import lower
-from agentloop.render.still import draw, summarise, without_text
+from agentloop.render.still import draw, summarise_own, without_text
 from tests.render.pictures import SQUARE, pixels, render, svg
 
 
@@ -48,5 +48,12 @@ def test_no_caption_survives_without_text():
     hidden = f'<image width="200" height="200" href="data:image/svg+xml,{quote(svg(caption))}"/>'
     root = clean(svg(SQUARE + caption + hidden)).root
     lower(root)
-    assert summarise(draw(without_text(root), 200))[0] == render(svg()).pixels
-    assert summarise(draw(root, 200))[0] != render(svg()).pixels
+    assert summarise_own(draw(without_text(root), 200))[0] == render(svg()).pixels
+    assert summarise_own(draw(root, 200))[0] != render(svg()).pixels
+
+
+@pytest.mark.parametrize("size", [16, 512, 2000])
+@pytest.mark.parametrize("box", ["0 0 10 10", "0 0 1 400", "0 0 400 1"])
+def test_one_flat_colour_is_blank_at_any_size_and_shape(size, box):
+    flat = f'<svg viewBox="{box}"><rect width="400" height="400" fill="#3a7fc1"/></svg>'
+    assert render(flat, size).blank

@@ -133,7 +133,8 @@ def test_a_forged_result_with_a_right_seal_does_not_follow(folder, found):
 def test_a_swapped_drawing_with_right_hashes_does_not_follow(folder, found, name):
     log = only_log(folder)
     path, other = log.folder / name, (log.folder / "look" / name.replace("00", "01")).read_bytes()
-    log.path.write_text(log.path.read_text().replace(sha256(path.read_bytes()), sha256(other)))
+    old, new = (f'"sha256":"{sha256(data)}"' for data in (path.read_bytes(), other))
+    log.path.write_text(log.path.read_text().replace(old, new))
     path.write_bytes(other)
     rewrite_results(folder)
 

@@ -6,10 +6,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 # Inspect AI gets an environment of its own, so that it never becomes a dependency.
 INSPECT := $(VENV)/inspect
 
-.PHONY: run demo install test test-embedded lint docs bench soak constraints
+.PHONY: run demo install test test-library test-embedded lint docs bench soak constraints
 
 run: $(VENV)/$(if $(MODEL),base,local).installed
 	$(BIN)/agentloop run $(if $(MODEL),--model "$(MODEL)") $(ARGS)
@@ -20,7 +21,10 @@ demo: $(VENV)/base.installed
 install: $(VENV)/base.installed
 
 test: $(VENV)/dev.installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not embedded" $(ARGS)
+	$(PYTEST) -m "not embedded and not library" $(ARGS)
+
+test-library: $(VENV)/dev.installed
+	$(PYTEST) -m library $(ARGS)
 
 # Apart, because the model wants every core to itself.
 test-embedded: $(VENV)/dev.installed $(VENV)/local.installed

@@ -36,6 +36,7 @@ def test_lint_holds_a_period_check_to_the_scenarios_own_period():
 
 
 @pytest.mark.browser
+@pytest.mark.library
 @pytest.mark.parametrize("family", ANIMATED)
 def test_the_reference_passes_every_measured_item(browser, family):
     found = verdicts(browser, reference(family), ANIMATED[family])
@@ -58,6 +59,7 @@ def test_every_item_about_time_has_a_variant_that_fails_it(family):
 
 
 @pytest.mark.browser
+@pytest.mark.library
 @pytest.mark.parametrize("key", VARIANTS)
 def test_a_broken_variant_fails_its_items(browser, key):
     family, variant = key.partition(":")[0], VARIANTS[key]

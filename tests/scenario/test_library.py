@@ -47,6 +47,7 @@ def test_the_reference_passes_every_measured_item(name):
     assert faults == {}
 
 
+@pytest.mark.library
 @pytest.mark.parametrize("key", CHECKS)
 def test_a_broken_reference_fails_the_item(key):
     name = key.partition(":")[0]

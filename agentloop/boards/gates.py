@@ -110,7 +110,7 @@ def _gaps(entries: Sequence[Entry], gates: Gates) -> str | None:
     for entry in entries:
         if entry.missing:
             share = f"{len(entry.missing):,} of {counted(len(entry.planned), 'episode')}"
-            return f"{entry.source.name} is missing {share}; `agentloop resume` finishes it"
+            return f"{entry.source.name} is missing {share}; {entry.source.remedy}"
         if not entry.observe(reader(gates.metric, gates.weights)):
             return f"{entry.source.name} has no {gates.metric} score; `agentloop score --judge` makes one"
     return None

@@ -36,6 +36,12 @@ def undermined(entry: Entry) -> dict[Dimension, list[Skill | Trap]]:
     return standing.undermined(rubrics[name] for name in entry.cohort.task) if standing else {}
 
 
+def _has_gaps(source: ScoredRun) -> bool:
+    results, arms = source.results.values(), set(source.manifest.settings.arms)
+    unfinished = any(result.problems or result.arms.keys() != arms for result in results)
+    return unfinished or len(results) < len(source.manifest.episodes)
+
+
 def notes_on(source: ScoredRun) -> list[str]:
     name, scorer = source.name, source.scores.scorer
     notes = []
@@ -43,6 +49,8 @@ def notes_on(source: ScoredRun) -> list[str]:
         notes.append(
             f"{name} is shown as scored by {source.scores.id}; --scorer also takes {', '.join(others)}."
         )
+    if source.is_rescoring and _has_gaps(source):
+        notes.append(f"This scorer has not scored all of {name}; {source.remedy}.")
     if unscorable := [each for each in source.manifest.tasks if not scorer.can_score(each)]:
         listed = ", ".join(unscorable[:3]) + (f" and {len(unscorable) - 3} more" if unscorable[3:] else "")
         notes.append(

@@ -50,6 +50,18 @@ class ScoredRun:
         served_by = (name for result in self.results.values() for name in result.judged_by)
         return standing_of(self.run, self.scores.scorer, served_by)
 
+    @property
+    def is_rescoring(self) -> bool:
+        """`resume` and `extend` fill only the run's own scorer, and this is another."""
+        return self.scores.id != self.manifest.scorer
+
+    @property
+    def remedy(self) -> str:
+        """How to fill in what is missing."""
+        if self.is_rescoring:
+            return f"after any `agentloop resume`, repeat the `agentloop score` that made {self.scores.id}"
+        return "`agentloop resume` finishes it"
+
     def family(self, key: EpisodeKey) -> str:
         return self.manifest.tasks[key.scenario].family
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from agentloop.cli import options
+from agentloop.cli import gates, options
 from agentloop.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ def check(
         Path | None, Option(metavar="DIR", help="Save each drawing and the pictures of its measurements.")
     ] = None,
     fail_under: Annotated[
-        float | None, Option(metavar="SCORE", help="Exit with 1 if a task score is under this, from 0 to 1.")
+        float | None,
+        Option(metavar="SCORE", help="Exit with 1 if a file scores less. 0.8 and 80 are the same."),
     ] = None,
     size: options.SizeOption = None,
     config: options.ConfigOption = None,
@@ -29,8 +30,8 @@ def check(
     from agentloop.cli.terminal import print_json, tell
     from agentloop.runner.check import check
 
-    if fail_under is not None and not 0 <= fail_under <= 1:
-        raise InputError(f"--fail-under: scores run from 0 to 1, and {fail_under:g} is not one")
+    if fail_under is not None and not 0 <= fail_under <= 100:
+        raise InputError(f"--fail-under: {fail_under:g} is neither a fraction nor points out of 100")
     results = check(files, scenario, judge=judge, evidence=evidence, size=size, config=load_config(config))
     if form == "json":
         print_json(results)
@@ -41,7 +42,7 @@ def check(
         tell("Items that need a judge were skipped; name one with --judge.")
     if evidence:
         tell(f"The pictures are in {evidence}")
-    problems = [problem for result in results if (problem := _problem(result, fail_under))]
+    problems = [problem for result in results if (problem := _problem(result, gates.as_fraction(fail_under)))]
     for problem in problems:
         tell(f"error: {problem}")
     if problems:
@@ -58,7 +59,7 @@ def _problem(result: "CheckedFile", least: float | None) -> str | None:
     if least is not None and result.task is None:
         return f"{result.file}: there is no score to hold against --fail-under"
     if least is not None and result.task is not None and round(result.task, 9) < least:
-        return f"{result.file}: task {result.task:.3f} is under {least:g}"
+        return f"{result.file}: task {100 * result.task:.1f} is under {100 * least:g}"
     return None
 
 

@@ -31,9 +31,12 @@ def gates_from(
 ) -> "Gates":
     from agentloop.boards.gates import Gates
 
-    # Tables show points and JSON shows fractions, and people copy from both. At 1, the stricter reading wins.
-    least = fail_under / 100 if fail_under is not None and fail_under > 1 else fail_under
-    return Gates(least, baseline, None if max_drop is None else max_drop / 100, on)
+    return Gates(as_fraction(fail_under), baseline, None if max_drop is None else max_drop / 100, on)
+
+
+def as_fraction(score: float | None) -> float | None:
+    """Tables show points and JSON shows fractions, and people copy both. At 1, the stricter reading wins."""
+    return score / 100 if score is not None and score > 1 else score
 
 
 def enforce(runs: Sequence[Path], gates: "Gates", scorer: str | None) -> None:

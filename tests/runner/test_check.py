@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from agentloop.api import check
@@ -66,3 +68,9 @@ def test_files_of_one_name_keep_their_own_evidence(files, workers):
     one, other = (each.items[0].evidence.read_bytes() for each in results)
     assert one != other and one.startswith(b"\x89PNG")
     assert (files / "seen/a-2/drawing.png").exists()
+
+
+@pytest.mark.parametrize(("least", "status"), [(0.7, 0), (70, 0), (0.9, 1), (90, 1), (101, 2)])
+def test_fail_under_takes_a_fraction_or_points(cli, least, status):
+    hovering = Path(__file__).parents[1] / "cases/constructed/pretty-hovering.svg"
+    cli("check", hovering, "-s", "pelican-bicycle/constrained", "--fail-under", least, status=status)

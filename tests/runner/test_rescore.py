@@ -3,7 +3,18 @@ import shutil
 
 import pytest
 
-from agentloop.api import InputError, ModelSpec, Price, Run, RunConfig, Scenario, Weights, board, score
+from agentloop.api import (
+    InputError,
+    ModelSpec,
+    Price,
+    Run,
+    RunConfig,
+    Scenario,
+    Weights,
+    board,
+    extend,
+    score,
+)
 from tests.runs import everything_in
 from tests.stand_ins import RUBRIC, Cast
 
@@ -31,6 +42,18 @@ def edited(**changes):
 
 def task(folder, scorer=None):
     return board(folder, scorer=scorer).looped[0].task
+
+
+def test_a_board_says_how_to_catch_a_later_scorer_up_with_an_extended_run(folder, cast):
+    def reminded():
+        return any("repeat the `agentloop score`" in note for note in board(folder).notes)
+
+    score(folder, judge="scripted/other", hooks=cast.hooks)
+    assert not reminded()
+    extend(folder, repeats=2, hooks=cast.hooks)
+    assert reminded()
+    score(folder, judge="scripted/other", hooks=cast.hooks)
+    assert not reminded()
 
 
 def test_another_judge_scores_beside_the_first_and_nothing_is_drawn(folder, cast):

@@ -88,7 +88,7 @@ def _caveats(entry: Entry, lead: Contrast) -> list[str]:
     caveats = []
     planned = lead.episodes + lead.missing
     if lead.missing and not lead.episodes:
-        caveats.append("Every episode is missing; `agentloop resume RUN` finishes the run.")
+        caveats.append(f"Every episode is missing; {entry.source.remedy}.")
     elif lead.missing:
         unsafe = "Provisional: " if lead.episodes < LEAST_COVERAGE * planned else ""
         ends = (

@@ -11,5 +11,5 @@ def unlogged() -> AbstractContextManager[object]:
         from litellm._internal_context import internal_sub_call
     except ImportError:  # it is private, and only speed depends on it
         return nullcontext()
-    heard = litellm.callbacks or litellm.success_callback or getattr(litellm, "_async_success_callback", ())
+    heard = litellm.callbacks or litellm.success_callback or getattr(litellm, "_async_success_callback", [])
     return nullcontext() if heard else internal_sub_call()

@@ -49,7 +49,7 @@ def test_no_picture_no_verdict_and_a_missed_threshold_are_each_a_problem(files, 
     (unscored,) = check("a.svg", DOT, judge="scripted/judge", hooks=cast.hooks)
 
     assert unscored.task is None and "unusable reply" in command._problem(unscored, None)
-    assert "no-svg" in command._problem(refusal, None) and "under 0.5" in command._problem(poor, 0.5)
+    assert "no-svg" in command._problem(refusal, None) and "under 50" in command._problem(poor, 0.5)
     assert command._problem(good, 1) is None
 
 

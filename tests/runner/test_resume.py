@@ -19,6 +19,10 @@ from tests.runs import everything_in, only_log, untimed
 ALL_ARMS = api.RunConfig(
     models=["openai/gpt-4o"], scenarios=["pelican-bicycle/open"], turns=2, arms=["look", "blind", "resample"]
 )
+# A job that a shell starts in the background, as CI may, inherits a deaf ear for Ctrl-C.
+AS_IN_A_TERMINAL = (
+    "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); import agentloop.__main__"
+)
 
 
 class PowerCut(Exception):
@@ -135,7 +139,7 @@ def test_a_stopped_process_repeats_only_the_calls_that_were_in_flight(cli, provi
     provider.on("revise", stall)
     flags = "-m openai/gpt-4o -s pelican-bicycle/open --repeats 3 --turns 1 --no-preflight --out run"
     with subprocess.Popen(
-        [sys.executable, "-m", "agentloop", "run", *flags.split()], stderr=subprocess.PIPE, text=True
+        [sys.executable, "-c", AS_IN_A_TERMINAL, "run", *flags.split()], stderr=subprocess.PIPE, text=True
     ) as process:
         assert all(stalled.acquire(timeout=120) for _ in range(3))
         process.send_signal(stop)

@@ -1,5 +1,5 @@
 # make demo                       scripted drawers; no key and no model
-# make run                        the starter suite on the embedded model; no key needed
+# make run                        the starter suite on the embedded model, with 2 revisions; no key needed
 # make run MODEL=openai/gpt-5     the same on a hosted model; installs no torch
 # make run ARGS="--turns 1"       more flags for `agentloop run`
 PYTHON ?= python3
@@ -13,7 +13,7 @@ INSPECT := $(VENV)/inspect
 .PHONY: run demo install test test-library test-embedded lint docs bench soak constraints
 
 run: $(VENV)/$(if $(MODEL),base,local).installed
-	$(BIN)/agentloop run $(if $(MODEL),--model "$(MODEL)") $(ARGS)
+	$(BIN)/agentloop run $(if $(MODEL),--model "$(MODEL)",--turns 2) $(ARGS)
 
 demo: $(VENV)/base.installed
 	$(BIN)/agentloop demo $(ARGS)

@@ -4,4 +4,4 @@ from agentloop import old_names
 
 old_names.install()
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

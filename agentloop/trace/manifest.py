@@ -16,7 +16,7 @@ from agentloop.trace.arms import DEFAULT_ARM, STANDARD, ArmSpec
 from agentloop.trace.checksum import Sealed
 from agentloop.trace.events import Arm, now
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Settings(Record):

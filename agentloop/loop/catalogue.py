@@ -1,5 +1,6 @@
 """From the name of an arm to its description, for bundled and configured workflows alike."""
 
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,12 @@ from agentloop.errors import InputError
 from agentloop.loop import user_code, user_command
 from agentloop.loop.templates import PROMPTS, check_template, extra_templates
 from agentloop.models.spec import ModelSpec
-from agentloop.plaintext import file_name
+from agentloop.plaintext import file_name, one_line
+from agentloop.records import fingerprint, sha256
 from agentloop.textfile import read_text
 from agentloop.trace.arms import STANDARD, ArmSpec, Workflow
 from agentloop.trace.events import Arm
+from agentloop.trace.files import read_bytes
 
 WRITTEN = {
     "chat": "The model keeps one conversation, with every drawing and picture so far.",
@@ -65,16 +68,25 @@ def describe(
         sources["command"] = user_command.command_hash(workflow)
         sources["agent"] = PROMPTS.sources("agent")["agent.jinja"]
         stored |= user_command.as_stored(workflow)
+    if workflow.files:
+        sources["files"] = fingerprint([_hash_of(Path(file)) for file in workflow.files])
+        stored["files"] = tuple(Path(file).name for file in workflow.files)
     settings = workflow.model_copy(update=stored)
     kind = next((each for each in ("code", "command") if each in sources), "graph")
     about = WRITTEN.get(name) or _in_words(settings)
     return ArmSpec.of(name, settings, sources, about=about, doing=f"the {name} workflow", kind=kind)
 
 
+def _hash_of(file: Path) -> str:
+    """The same whichever line ends Git has given it."""
+    return sha256(read_bytes(file).replace(b"\r\n", b"\n"))
+
+
 def _in_words(settings: Workflow) -> str:
     changed = settings.model_dump(
-        mode="json", exclude_defaults=True, exclude={"code", "command", "env", "system"}
+        mode="json", exclude_defaults=True, exclude={"code", "command", "env", "system", "params"}
     )
+    changed |= {name: one_line(json.dumps(value), 60) for name, value in settings.params.items()}
     if isinstance(settings.critic, ModelSpec):
         changed["critic"] = settings.critic.title
     parts = [

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 
 from agentloop.loop.drawing import Drawing, Task
 from agentloop.loop.recorder import Recorder
-from agentloop.models.protocol import Message, Reply, Request, Schema, Tool
+from agentloop.models.protocol import CallSettings, Message, Reply, Request, Schema, Tool
 from agentloop.render.rendering import DrawingError
 from agentloop.workers.local import WorkerLost
 
@@ -33,6 +34,8 @@ class Context:
         """How often `draw` and `edit` may be called. One more ends the arm."""
         self.sees = recorder.spec.sees
         """False in a blind control, whose pictures are dropped from every request."""
+        self.params: dict[str, Any] = deepcopy(recorder.spec.settings.params)
+        """The workflow's `params`."""
 
     @property
     def latest(self) -> Drawing:
@@ -62,11 +65,15 @@ class Context:
         tool_choice: str | None = None,
         system: str | None = None,
         step: str = "ask",
+        temperature: float | None = None,
+        max_tokens: int | None = None,
+        stop: str | Sequence[str] | None = None,
     ) -> Reply:
         """Send a message or a conversation to the drawer, or to the `model` with this name or label.
 
         `pictures` go with the last message, and the task's own go with the first that quotes the task.
-        `step` is what replay and the report call this.
+        `step` is what replay and the report call this. `temperature`, `max_tokens` and `stop` hold for this
+        call alone.
         """
         messages = [Message("user", prompt)] if isinstance(prompt, str) else list(prompt)
         if not messages or not all(
@@ -85,6 +92,11 @@ class Context:
             schema=schema,
             tools=tuple(tools),
             tool_choice=tool_choice,
+            settings=CallSettings(
+                temperature=temperature,
+                max_tokens=max_tokens,
+                stop=(stop,) if isinstance(stop, str) else tuple(stop or ()),
+            ),
         )
         return await self._recorder.send(self._recorder.progress.turn, request, model)
 

@@ -126,6 +126,7 @@ async def _ask(
         "full": full,
         "edits": arm.settings.edits,
         "critic": arm.critic is not None,
+        "params": arm.settings.params,
     }
     text = (legend(pictures) if len(pictures) > pictured else "") + prompt_for(arm, step, values)
     messages = (*(state.history if full else ()), Message("user", text, tuple(png for _, png in pictures)))

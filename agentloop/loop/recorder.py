@@ -128,7 +128,9 @@ class Recorder:
                 replace(each, pictures=tuple(png for png in each.pictures if png in self.task_pictures))
                 for each in messages
             ]
-        rest = {name: getattr(request, name) for name in ("schema", "gist", "tools", "tool_choice")}
+        rest = {
+            name: getattr(request, name) for name in ("schema", "gist", "tools", "tool_choice", "settings")
+        }
         return Request.of(request.step, messages, **rest)
 
     def request_event(self, request: Request, about: dict[str, Any]) -> RequestEvent:
@@ -151,6 +153,7 @@ class Recorder:
             tools=request.tools,
             tool_choice=request.tool_choice,
             reply_schema=request.schema,
+            settings=request.settings if request.settings.given else None,
             files=tuple(files.values()),
         )
 
@@ -226,4 +229,5 @@ class Recorder:
 
 def _content(request: Request) -> object:
     messages = [vars(each) | {"pictures": list(map(sha256, each.pictures))} for each in request.conversation]
-    return request.step, messages, request.schema, request.tools, request.tool_choice
+    content = request.step, messages, request.schema, request.tools, request.tool_choice
+    return (*content, request.settings.given) if request.settings.given else content

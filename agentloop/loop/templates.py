@@ -25,6 +25,7 @@ VARIABLES = (
     "full",
     "edits",
     "critic",
+    "params",
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, Self
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from agentloop.errors import AgentloopError
 from agentloop.models.structured import Schema as Schema
@@ -69,6 +69,19 @@ class Message:
     """What a provider wants back with its own message, such as signed reasoning."""
 
 
+class CallSettings(Record):
+    """For one call, in place of the model's own."""
+
+    temperature: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    max_tokens: int | None = Field(default=None, ge=1)
+    stop: tuple[str, ...] = ()
+    """The reply ends before the first of these."""
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
 @dataclass(frozen=True)
 class Request:
     """One user message, or a conversation. `text` and `pictures` hold the whole of either."""
@@ -88,6 +101,7 @@ class Request:
     tools: tuple[Tool, ...] = ()
     tool_choice: str | None = None
     """`required`, `none`, or the name of the tool that must be called."""
+    settings: CallSettings = field(default_factory=CallSettings)
 
     @classmethod
     def of(cls, step: Step, messages: Sequence[Message], **rest: Any) -> Self:

@@ -162,7 +162,7 @@ class _Metered:
         try:
             reply = await self.model.complete(request)
             cost = most if reply.usage.cost is None else reply.usage.cost
-            self._learn(reply.usage)
+            self._learn(reply.usage, self._limit(request))
         except CallError as failure:
             cost = None if failure.billed else 0.0
             raise
@@ -173,16 +173,19 @@ class _Metered:
 
     async def _reserve(self, request: Request) -> float:
         while True:
-            limit = self.token_limit
+            limit = self._limit(request)
             most = self.price.of(most_input_tokens(request), limit) if self.price else 0.0
             await self.ledger.reserve(most)
-            if limit == self.token_limit:
+            if limit == self._limit(request):
                 return most
             self.ledger.settle(most, 0.0)  # it rose during the wait
 
-    def _learn(self, usage: Usage) -> None:
-        if self.price and self.price.output and (billed := usage.output_tokens or 0) > self.token_limit:
-            self.token_limit, limit = _ROOM_TO_GROW * billed, self.token_limit
+    def _limit(self, request: Request) -> int:
+        return max(self.token_limit, request.settings.max_tokens or 0)
+
+    def _learn(self, usage: Usage, limit: int) -> None:
+        if self.price and self.price.output and (billed := usage.output_tokens or 0) > limit:
+            self.token_limit = _ROOM_TO_GROW * billed
             self.ledger.warn(
                 f"{self.title} billed {billed:,} output tokens where at most {limit:,} were expected, so its "
                 f"limit does not bound its cost. Each call now reserves {self.token_limit:,}; a longer one "

@@ -140,7 +140,8 @@ def _beside(folder: Path, workflow: Workflow) -> Workflow:
         paths["code"] = workflow.code
     found = {name: str(folder / path) for name, path in paths.items() if path}
     command = workflow.command and located(workflow.command, folder)
-    return workflow.model_copy(update={**found, "command": command})
+    files = tuple(str(folder / file) for file in workflow.files)
+    return workflow.model_copy(update={**found, "command": command, "files": files})
 
 
 def _is_scenario_file(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainSerializer, field_validator, model_validator
+from pydantic import Field, JsonValue, PlainSerializer, field_validator, model_validator
 
 from agentloop.models.spec import ModelLike, ModelSpec
 from agentloop.records import Record, fingerprint
@@ -29,6 +29,10 @@ class Workflow(Record):
     """The paths of prompt templates."""
     code: Annotated[Any, PlainSerializer(str, when_used="json-unless-none")] = None
     """`file.py:name` or `package.module:name`. In Python, also the function or compiled graph itself."""
+    params: dict[str, JsonValue] = {}
+    """Values of your own, for `ctx.params`, or for `params` in a template."""
+    files: tuple[str, ...] = ()
+    """What the code or command reads, so that the fingerprint covers it. A run stores only their names."""
     command: tuple[str, ...] | None = Field(default=None, min_length=1)
     """An outside agent's program and arguments. They may hold a key, so a run stores only the program."""
     env: dict[str, str] = {}
@@ -64,10 +68,14 @@ class Workflow(Record):
             raise ValueError('`code` names a file and what is in it, such as "mine.py:flow"')
         if self.code is not None and (name := first_set(*_OF_THE_GRAPH)):
             raise ValueError(f"`{name}` is a setting of the built-in graph, so it cannot go with `code`")
-        if self.command and (name := first_set(*_OF_THE_GRAPH, "code", "system")):
+        if self.command and (name := first_set(*_OF_THE_GRAPH, "code", "system", "params")):
             raise ValueError(f"`{name}` cannot go with `command`: an outside agent makes its own calls")
         if not self.command and (name := first_set(*_OF_A_COMMAND)):
             raise ValueError(f"`{name}` is a setting of an outside agent, so it needs a `command`")
+        if self.files and self.code is None and not self.command:
+            raise ValueError("`files` lists what your `code` or `command` reads, so it needs one of them")
+        if self.params and self.code is None and not (self.inspect or self.revise):
+            raise ValueError("only your own `code`, `inspect` or `revise` can read `params`")
         return self
 
 
@@ -88,7 +96,7 @@ class ArmSpec(Record):
     """The arms that it is compared with, if the run has them."""
     settings: Workflow = Workflow()
     sources: dict[str, str] = {}
-    """Its own prompt templates, as text, and the hash of its code or command."""
+    """Its own prompt templates, as text, and the hashes of its code or command and its files."""
     fingerprint: str = ""
     """Of all that. The prompts of look, blind and resample are in the run's protocol."""
 
@@ -100,7 +108,7 @@ class ArmSpec(Record):
     @property
     def recipe(self) -> str:
         """What an arm shares with its blind control. Moving a file or a key changes nothing."""
-        paths = {"sees", "inspect", "revise", "code", "critic", "command", "env", "concurrency"}
+        paths = {"sees", "inspect", "revise", "code", "files", "critic", "command", "env", "concurrency"}
         settings = self.settings.model_dump(exclude=paths, exclude_defaults=True)
         return fingerprint(self.kind, settings, self.critic and self.critic.fingerprint, self.sources)
 

@@ -5,7 +5,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, StringConstraints
 
-from agentloop.models.protocol import FailureKind, Reply, Role, Schema, Step, Tool, ToolCall, Usage
+from agentloop.models.protocol import (
+    CallSettings,
+    FailureKind,
+    Reply,
+    Role,
+    Schema,
+    Step,
+    Tool,
+    ToolCall,
+    Usage,
+)
 from agentloop.records import Record, spelt
 from agentloop.render.rendering import Notice
 
@@ -85,6 +95,8 @@ class RequestEvent(_CallEvent):
     tools: tuple[Tool, ...] = ()
     tool_choice: str | None = None
     reply_schema: Schema | None = None
+    settings: CallSettings | None = None
+    """Those that the workflow gave for this call."""
     files: tuple[StoredFile, ...] = ()
     """The pictures that are no drawing's own."""
 

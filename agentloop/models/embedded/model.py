@@ -3,6 +3,7 @@
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,9 +47,13 @@ class EmbeddedModel:
 
         started = time.perf_counter()
         conversation = Conversation(network, request.pictures, request.seed, stop)
+        settings = request.settings.model_dump(exclude={"stop"}, exclude_none=True)
         outcome: Outcome
         try:
-            answer = steps.answer(request, conversation, self._sampling)
+            answer = steps.answer(request, conversation, replace(self._sampling, **settings))
+            for ending in request.settings.stop:
+                if ending in answer.text:
+                    answer = replace(answer, text=answer.text.partition(ending)[0], finished=True)
             outcome = "cut-off" if not answer.finished else "ok" if answer.text else "empty"
         except TooLongError:
             answer, outcome = steps.Answer("", {}), "context-too-long"

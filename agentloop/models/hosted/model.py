@@ -57,7 +57,7 @@ class HostedModel:
                     raise CallError("server", "the reply was not a stream") from None
                 self._streams = False
             except CallError as failure:
-                if refuses_limit(failure) and self._is_ours(limit):
+                if refuses_limit(failure) and self._is_ours(limit, request):
                     assert isinstance(limit, int)
                     self._sampling["max_tokens"] = limit // 2
                 elif native and refuses_schemas(failure):
@@ -65,11 +65,13 @@ class HostedModel:
                 else:
                     raise
 
-    def _is_ours(self, limit: JsonValue) -> bool:
-        return self._spec.max_tokens is None and isinstance(limit, int) and limit > _LOWEST_LIMIT
+    def _is_ours(self, limit: JsonValue, request: Request) -> bool:
+        asked_for = request.settings.max_tokens or self._spec.max_tokens
+        return asked_for is None and isinstance(limit, int) and limit > _LOWEST_LIMIT
 
     async def _call(self, request: Request, *, native_schema: bool) -> Reply:
-        messages, sent, structure = [*request.conversation], dict(self._sampling), wire_tools(request)
+        sampling = self._sampling | request.settings.given
+        messages, sent, structure = [*request.conversation], dict(sampling), wire_tools(request)
         if request.schema:
             sent["json"] = "schema" if native_schema else "prompted"
             if native_schema:
@@ -90,7 +92,7 @@ class HostedModel:
                     drop_params=False,  # a setting that a model refuses must not vanish from its row
                     timeout=86_400,  # litellm's timeout is per read; the real deadline is the caller's
                     logger_fn=raw.keep,
-                    **self._arguments | self._sampling | structure,
+                    **self._arguments | sampling | structure,
                 )
                 if "stream" in structure:
                     response = await collect(response, self._spec.idle_timeout)
@@ -103,7 +105,7 @@ class HostedModel:
             )
             failure.billed |= response is not None
             if (outcome := outcome_of(error)) and not (
-                refuses_limit(failure) and self._is_ours(sent.get("max_tokens"))
+                refuses_limit(failure) and self._is_ours(sent.get("max_tokens"), request)
             ):
                 usage = Usage(calls=1, seconds=time.monotonic() - started)
                 return Reply(text="", outcome=outcome, usage=usage, sent=sent, note=str(failure))

@@ -1,4 +1,7 @@
-"""cases/released-names.txt is frozen: each module of release 0.1.0, with its names and parameters."""
+"""Two frozen lists. cases/released-names.txt has each module of release 0.1.0, with its names and parameters.
+
+cases/public-names.txt has what was public at commit 1c4f269, as public_names.py wrote it there.
+"""
 
 import ast
 import inspect
@@ -11,18 +14,35 @@ import pytest
 
 from agentloop import old_names
 from agentloop.models import retry
+from tests import public_names
 
 ROOT = Path(__file__).parents[1]
 LINES = (ROOT / "tests/cases/released-names.txt").read_text().splitlines()
 RELEASED = {module: names.split() for module, _, names in (line.partition(":") for line in LINES)}
+PUBLIC = [line.partition(":") for line in (ROOT / "tests/cases/public-names.txt").read_text().splitlines()]
+
+
+def public(kind):
+    return {
+        subject.removeprefix(f"{kind} "): names.split()
+        for subject, _, names in PUBLIC
+        if subject.startswith(kind)
+    }
+
+
+def split(names):
+    """Each name, whether it is called, and its parameters."""
+    return [each.removesuffix(")").partition("(") for each in names]
 
 
 def find(module, dotted):
     name, _, member = dotted.partition(".")
     found = getattr(module, name)
-    if member and member not in getattr(found, "model_fields", getattr(found, "__annotations__", {})):
-        return getattr(found, member)
-    return found
+    if not member or member in getattr(found, "model_fields", getattr(found, "__annotations__", {})):
+        return found
+    if not hasattr(found, member) and member in public_names.members(found):
+        return found
+    return getattr(found, member)
 
 
 def assert_takes(function, released, where):
@@ -38,15 +58,35 @@ def assert_takes(function, released, where):
 
 
 def test_every_released_name_resolves_and_takes_its_old_parameters():
-    for path, names in RELEASED.items():
+    for path, names in (*RELEASED.items(), *public("import").items()):
         try:
             module = import_module(path)
-            for name, called, parameters in (each.removesuffix(")").partition("(") for each in names):
+            for name, called, parameters in split(names):
                 found = find(module, name)
                 if called:
                     assert_takes(found, parameters, f"{path}.{name}")
         except ModuleNotFoundError as error:
             assert error.name in ("torch", "transformers", "llguidance"), path
+
+
+def test_public_records_and_settings_keep_their_fields_and_methods():
+    for subject, names in public("record").items():
+        route, title = subject.split()
+        wanted = {name for name, _, _ in split(names)}
+        classes = set(public_names.reached_by(route))
+        same = [cls for cls in classes if len(classes) == 1 or cls.__name__ == title]
+        assert same, f"api.{route} gives no {title}"
+        assert wanted <= {*public_names.members(same[0]), *dir(same[0])}, f"{title}, from api.{route}"
+        for name, called, parameters in split(names):
+            if called:
+                assert_takes(getattr(same[0], name), parameters, f"{title}.{name}")
+
+
+def test_every_command_keeps_its_arguments_and_flags():
+    now = public_names.commands()
+    for command, names in public("command").items():
+        arguments = [name for name in names if name.startswith("<")]
+        assert now[command][: len(arguments)] == arguments and set(names) <= set(now[command]), command
 
 
 def test_an_old_class_is_the_new_one_and_takes_old_keywords():

@@ -1,18 +1,13 @@
 """Reads users' text files however their editor or spreadsheet saved them."""
 
-import codecs
 import tomllib
 from pathlib import Path
 
+import chardet
+
 from agentloop.errors import InputError
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_text(path: Path) -> str:
@@ -21,8 +16,9 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     try:
-        text = _decode(data)
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeError as error:
         raise InputError(f"{path}: not a text file in a known encoding; save it as UTF-8") from error
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -40,20 +36,3 @@ def parse_toml(text: str, where: object) -> dict[str, object]:
         raise InputError(f"{where}: not valid TOML: {error}{hint}") from None
     except RecursionError:
         raise InputError(f"{where}: not valid TOML: it is nested too deeply") from None
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    # Without a mark, UTF-16 shows as a zero in every other byte of mostly Latin text.
-    head = data[:200]
-    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
-        if zeros.count(0) > len(zeros) / 2:
-            return data.decode(encoding)
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        if b"\0" in data:
-            raise
-        return data.decode("cp1252")

@@ -28,6 +28,9 @@ _KINDS = (
     (re.compile(r"cursive|fantasy"), SANS),
 )
 _ITALIC_BIT = 1
+_PLAIN, _PACKED = (b"\0\1\0\0", b"OTTO", b"true"), (b"wOFF", b"wOF2")
+"""What a font file starts with."""
+_MOST_UNPACKED_BYTES = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ _added: ContextVar[tuple[Face, ...]] = ContextVar("added_fonts", default=())
 
 @contextmanager
 def added_fonts(fonts: Sequence[bytes]) -> Iterator[None]:
-    """Within the block, drawings can name these TrueType or OpenType fonts by the families stated in them.
+    """Within the block, drawings can name these fonts by the families stated in them.
 
     Enter it in the worker's job, around both lowering and drawing. Raises `ValueError` for an unusable font.
     """
@@ -56,7 +59,7 @@ def added_fonts(fonts: Sequence[bytes]) -> Iterator[None]:
         faces = []
         for font in fonts:
             path = Path(folder, f"{hashlib.sha256(font).hexdigest()[:16]}.ttf")
-            path.write_bytes(font)
+            path.write_bytes(_unpacked(font))
             faces.append(Face(*describe_font(font), path))
         token = _added.set((*_added.get(), *faces))
         try:
@@ -70,10 +73,9 @@ def describe_font(font: bytes) -> tuple[str, int, bool]:
     """A font's family, its weight and whether it is italic. Raises `ValueError` if it cannot be added."""
     from fontTools.ttLib import TTFont
 
-    if font[:4] not in (b"\0\1\0\0", b"OTTO", b"true"):
-        raise ValueError("the font is not a TrueType or OpenType file (WOFF and collections are not read)")
+    unpacked = _unpacked(font)
     try:
-        tables = TTFont(io.BytesIO(font), lazy=True)
+        tables = TTFont(io.BytesIO(unpacked), lazy=True)
         family = tables["name"].getDebugName(16) or tables["name"].getDebugName(1) or ""
         weight, italic = tables["OS/2"].usWeightClass, bool(tables["OS/2"].fsSelection & _ITALIC_BIT)
         tables.getBestCmap()
@@ -84,6 +86,28 @@ def describe_font(font: bytes) -> tuple[str, int, bool]:
     if family.casefold() in (each.casefold() for each in (SANS, SERIF, MONO, FALLBACK)):
         raise ValueError(f"the font's family, {family}, is bundled already: give it another name")
     return family, weight, italic
+
+
+@lru_cache(maxsize=32)
+def _unpacked(font: bytes) -> bytes:
+    """As TrueType or OpenType, which is all that resvg reads."""
+    from fontTools.ttLib import TTFont
+
+    if font.startswith(_PLAIN):
+        return font
+    if not font.startswith(_PACKED):
+        raise ValueError(
+            "the font is not a TrueType, OpenType, WOFF or WOFF2 file (collections are not read)"
+        )
+    if int.from_bytes(font[16:20]) > _MOST_UNPACKED_BYTES:
+        raise ValueError(f"the font is over {_MOST_UNPACKED_BYTES:,} bytes when unpacked")
+    try:
+        tables = TTFont(io.BytesIO(font), recalcBBoxes=False, recalcTimestamp=False)
+        tables.flavor = None
+        tables.save(unpacked := io.BytesIO())
+    except Exception as error:  # fontTools raises whatever the damage leads to
+        raise ValueError(f"the font file is damaged: {error}") from error
+    return unpacked.getvalue()
 
 
 def faces() -> tuple[Face, ...]:

@@ -170,8 +170,8 @@ def _art_problem(file: InputFile) -> str | None:
 
 
 def _font_problem(file: InputFile) -> str | None:
-    readable = file.data[:4] in (b"\0\1\0\0", b"OTTO", b"true")
-    return None if readable else "give a TrueType or OpenType font (WOFF and collections are not read)"
+    readable = file.data[:4] in (b"\0\1\0\0", b"OTTO", b"true", b"wOFF", b"wOF2")
+    return None if readable else "give a TrueType, OpenType, WOFF or WOFF2 font (collections are not read)"
 
 
 def _code_problem(file: InputFile) -> str | None:

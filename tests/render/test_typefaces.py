@@ -30,6 +30,13 @@ def brand_font(family="Brand 9 Sans"):
     return file.getvalue()
 
 
+def packed(flavour):
+    font = TTFont(io.BytesIO(brand_font()))
+    font.flavor = flavour
+    font.save(file := io.BytesIO())
+    return file.getvalue()
+
+
 def set_in(family, text="illil", style="", renderer="resvg"):
     body = f'<text y="60" font-size="40" font-family="{family}" {style}>{text}</text>'
     return render_text(svg(body, 'viewBox="0 0 400 100"'), RenderOptions(size=400, renderer=renderer))
@@ -71,6 +78,15 @@ def test_an_added_font_keeps_its_name_for_one_render(renderer):
     assert edge("'Brand 9 Sans', serif") == before
 
 
+@pytest.mark.parametrize("renderer", RENDERERS)
+def test_a_web_font_draws_as_the_font_inside_it(renderer):
+    def drawn(*fonts):
+        with added_fonts(fonts):
+            return set_in("'Brand 9 Sans'", renderer=renderer).pixels
+
+    assert drawn(packed("woff")) == drawn(packed("woff2")) == drawn(brand_font()) != drawn()
+
+
 def test_warnings_say_nothing_of_added_fonts():
     without = set_in("Brand 9 Sans", "鹈é").warnings
     with added_fonts([brand_font()]):
@@ -80,7 +96,9 @@ def test_warnings_say_nothing_of_added_fonts():
 @pytest.mark.parametrize(
     ("font", "cause"),
     [
-        (lambda: b"wOF2....", "not a TrueType"),
+        (lambda: b"ttcf....", "not a TrueType"),
+        (lambda: packed("woff2")[:-40], "damaged"),
+        (lambda: packed("woff")[:16] + b"\xff" * 4 + packed("woff")[20:], "when unpacked"),
         (lambda: brand_font()[:90], "damaged"),
         (lambda: brand_font("Liberation Sans"), "bundled already"),
         (lambda: brand_font('A"}'), "family name"),

@@ -15,7 +15,7 @@ from agentloop.loop.recorder import Recorder
 from agentloop.loop.templates import PROMPTS
 from agentloop.loop.user_command import keys_of, runnable
 from agentloop.models.protocol import CallError, Message
-from agentloop.models.secrets import Redactor
+from agentloop.models.secrets import note_secrets
 from agentloop.plaintext import one_line, printable
 from agentloop.trace.arms import Workflow
 from agentloop.trace.events import Arm, Ending, EndingEvent, FailureEvent
@@ -40,6 +40,7 @@ class Agent:
     def __init__(self, name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> None:
         self._name, self._workflow, self._warn = name, workflow, warn
         self._command = runnable(name, workflow)
+        note_secrets(keys=keys_of(workflow))
         self._places = asyncio.Semaphore(workflow.concurrency)
 
     async def run(self, recorder: Recorder) -> None:
@@ -61,7 +62,9 @@ class Agent:
         transcript = Transcript(recorder, "".join(recorder.spec.settings.command or ()), attempt)
         tools = AgentTools(ctx, transcript, recorder.spec.calls(recorder.turns))
         task = ctx.task.text if len(ctx.task.text) <= _LONGEST_TASK else None
-        outcome = await self._converse(printable(PROMPTS.render("agent", task=task)), tools, transcript)
+        prompt = printable(PROMPTS.render("agent", task=task))
+        async with serving(tools) as url:
+            outcome = await self._converse(prompt, url, tools, transcript)
         if tools.fault:
             raise tools.fault
         if not tools.calls:
@@ -73,20 +76,18 @@ class Agent:
         usage = tools.reported.usage(seconds=time.monotonic() - began)
         recorder.log.append(EndingEvent(arm=self._name, turn=final.turn, reason=reason, usage=usage))
 
-    async def _converse(self, prompt: str, tools: AgentTools, transcript: Transcript) -> _Outcome:
-        async with serving(tools) as (url, token):
-            transcript.redactor = Redactor([url, token, *keys_of(self._workflow)])
-            transcript.told(Message("user", prompt))
-            async with started(self._command, self._workflow.env, prompt, url) as process:
-                try:
-                    await _first_of(process, [tools.finished, tools.must_stop], self._workflow.timeout)
-                    if tools.finished.is_set():
-                        await _first_of(process, [tools.must_stop], SECONDS_AFTER_FINISH)
-                except asyncio.CancelledError:
-                    transcript.printed((await process.stop()).output, "The run was interrupted.")
-                    raise
-                by_itself, end = process.ended.done(), await process.stop()
-            await tools.close()
+    async def _converse(self, prompt: str, url: str, tools: AgentTools, transcript: Transcript) -> _Outcome:
+        transcript.told(Message("user", prompt))
+        async with started(self._command, self._workflow.env, prompt, url) as process:
+            try:
+                await _first_of(process, [tools.finished, tools.must_stop], self._workflow.timeout)
+                if tools.finished.is_set():
+                    await _first_of(process, [tools.must_stop], SECONDS_AFTER_FINISH)
+            except asyncio.CancelledError:
+                transcript.printed((await process.stop()).output, "The run was interrupted.")
+                raise
+            by_itself, end = process.ended.done(), await process.stop()
+        await tools.close()
         cut_short, how = self._cut_short(tools, end, by_itself), end.in_words if by_itself else "was stopped"
         how += f" after {self._workflow.timeout:g} s" if cut_short == "timed-out" else ""
         return _Outcome(cut_short, how, transcript.printed(end.output, f"The agent {how}."))

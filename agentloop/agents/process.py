@@ -57,7 +57,7 @@ async def started(
         values = {"prompt": prompt, "mcp_url": url, "mcp_config": str(config)}
         own = {name: filled(value, values) for name, value in env.items()}
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", supervisor.__file__),
+            *(sys.executable, "-P", supervisor.__file__, scratch),
             *(filled(each, values) for each in command),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,

@@ -14,6 +14,7 @@ from mcp.server.lowlevel import Server
 
 from agentloop import __version__
 from agentloop.agents.tools import AgentTools
+from agentloop.models.secrets import secret_for_now
 
 NAME, HOST = "agentloop", "127.0.0.1"
 LARGEST_MESSAGE = 4 * 2**20
@@ -31,8 +32,8 @@ class _WebServer(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(tools: AgentTools) -> AsyncIterator[tuple[str, str]]:
-    """Gives the URL, and the token that is in it. Leaving closes the port."""
+async def serving(tools: AgentTools) -> AsyncIterator[str]:
+    """Gives the URL, which is treated as a key. Leaving closes the port."""
     token = secrets.token_hex(24)
     path = f"/{token}/mcp"
     app = _mcp_server(tools).streamable_http_app(
@@ -49,7 +50,8 @@ async def serving(tools: AgentTools) -> AsyncIterator[tuple[str, str]]:
         url = f"http://{HOST}:{listener.getsockname()[1]}{path}"
         running = asyncio.create_task(server.serve([listener]))
         try:
-            yield url, token
+            with secret_for_now(url), secret_for_now(token):
+                yield url
         finally:
             server.should_exit = True
             await running

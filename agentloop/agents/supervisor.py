@@ -1,12 +1,14 @@
 """A program that runs one command, and sees that nothing which the command started outlives it.
 
 It ends the whole tree when the command exits, or when its own input closes, as that does even if agentloop
-is killed outright. Then it prints the command's exit status on a line, and the end of its output.
+is killed outright. Then it removes the scratch folder that its first argument names, and prints the
+command's exit status on a line, and the end of its output.
 """
 
 import contextlib
 import ctypes
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -73,6 +75,8 @@ def _end_tree(group: int) -> None:
 
 
 if __name__ == "__main__":
+    outcome = supervise(sys.argv[2:])
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
     with contextlib.suppress(BrokenPipeError):
-        sys.stdout.buffer.write(b"%d\n%b" % supervise(sys.argv[1:]))
+        sys.stdout.buffer.write(b"%d\n%b" % outcome)
         sys.stdout.buffer.flush()

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from agentloop.loop.recorder import Recorder
 from agentloop.models.protocol import Message, Reply, Request, ToolCall
-from agentloop.models.secrets import Redactor
+from agentloop.models.secrets import Redactor, without_keys
 from agentloop.plaintext import one_line, uncoloured
 from agentloop.trace.events import ReplyEvent
 from agentloop.trace.reported import Reported
@@ -22,7 +22,6 @@ class Transcript:
         self._recorder, self._program, self._attempt = recorder, program, attempt
         self._exchanges, self._since = 0, time.monotonic()
         self._about: dict[str, Any] = {}
-        self.redactor = Redactor()
 
     def told(self, message: Message) -> None:
         self._exchanges, self._since = self._exchanges + 1, time.monotonic()
@@ -38,17 +37,14 @@ class Transcript:
     def called(self, name: str, arguments: Mapping[str, JsonValue]) -> ToolCall:
         """The call as it is logged and carried out, without any key that it held."""
         text = json.dumps(arguments, ensure_ascii=False).encode(errors="replace")
-        cleaned = {
-            key: self.redactor.reply(value) if isinstance(value, str) else value
-            for key, value in json.loads(text).items()
-        }
+        name, cleaned = without_keys((name, json.loads(text)))
         call = ToolCall(id=self._about["call"], name=one_line(name, 60), arguments=cleaned)
         self._said(text="", tool_calls=(call,))
         return call
 
     def printed(self, output: str, note: str) -> str:
         """Its last reply is its output. Returns that as it is logged."""
-        text = self.redactor.error(uncoloured(output))
+        text = Redactor().error(uncoloured(output))
         self._said(text=text, note=note)
         return text
 

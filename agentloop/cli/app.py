@@ -22,6 +22,7 @@ from agentloop.cli.resume import resume
 from agentloop.cli.run import run
 from agentloop.cli.scenarios import scenarios
 from agentloop.cli.score import score
+from agentloop.cli.streams import printing_no_keys
 from agentloop.cli.workflows import workflows
 from agentloop.errors import AgentloopError
 from agentloop.plaintext import one_line
@@ -74,11 +75,12 @@ def _agentloop(
 def main(arguments: list[str] | None = None) -> None:
     # By default the collector runs so often that it slows both imports and long runs.
     gc.set_threshold(30_000)
-    try:
-        app(arguments, prog_name="agentloop")
-    except AgentloopError as error:
-        print(f"error: {one_line(str(error))}", file=sys.stderr)
-        sys.exit(error.exit_status)
-    except OSError as error:
-        print(f"error: {one_line(str(error))}", file=sys.stderr)
-        sys.exit(1)
+    with printing_no_keys():
+        try:
+            app(arguments, prog_name="agentloop")
+        except AgentloopError as error:
+            print(f"error: {one_line(str(error))}", file=sys.stderr)
+            sys.exit(error.exit_status)
+        except OSError as error:
+            print(f"error: {one_line(str(error))}", file=sys.stderr)
+            sys.exit(1)

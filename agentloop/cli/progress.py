@@ -20,6 +20,7 @@ from agentloop.boards.figures import dollars
 from agentloop.cli.board import print_boards
 from agentloop.cli.live_app import LiveApp
 from agentloop.cli.options import BoardFormat
+from agentloop.cli.streams import prints_to_stderr
 from agentloop.cli.terminal import console, tell
 from agentloop.models.protocol import Usage
 from agentloop.plaintext import counted
@@ -37,9 +38,8 @@ class _Display:
     def __init__(self, unit: str, app: LiveApp | None) -> None:
         columns = SpinnerColumn(), BarColumn(12), TextColumn("{task.description}", markup=False)
         errors = console(stderr=True)
-        self.bar = Bar(
-            *columns, console=errors, transient=True, disable=not errors.is_terminal, redirect_stdout=False
-        )
+        errors.soft_wrap = True  # a key that was folded over two lines would not be recognised
+        self.bar = Bar(*columns, console=errors, transient=True, disable=not errors.is_terminal)
         self._unit, self._app = unit, app
         self.latest: Progress | None = None
         self._task = self.bar.add_task("starting, and checking the models", total=None)
@@ -120,7 +120,7 @@ def run_with_progress(
         words = [str(folder), *(["--config", str(config)] if config else [])]
         return carry_on or f"`agentloop resume {shlex.join(words)}` finishes it."
 
-    with showing_progress(advice, app=LiveApp() if in_app else None) as watcher:
+    with prints_to_stderr(), showing_progress(advice, app=LiveApp() if in_app else None) as watcher:
         outcome = work(watcher)
     if in_app and (whole := run_usage(Run.open(outcome.folder))) and whole.calls > outcome.usage.calls:
         tell(f"With its earlier work, the run comes to {_spent(whole)}.")

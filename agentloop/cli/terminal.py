@@ -1,6 +1,5 @@
 """Prints results to stdout and everything else to stderr, always as plain text."""
 
-import io
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -20,7 +19,7 @@ _WIDEST_TEXT = 50
 
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
-    if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
+    if hasattr(stream, "reconfigure") and stream.errors in ("strict", "surrogateescape"):
         stream.reconfigure(errors="backslashreplace")  # or an accent would be fatal in an ASCII terminal
     # A pipe has no width, and a row that stays on one line can be searched.
     width = None if stream.isatty() else 10_000

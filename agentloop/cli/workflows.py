@@ -35,10 +35,12 @@ def show(
 ) -> None:
     """Print a workflow's graph, and its prompts or code."""
     from agentloop.cli.settings import load_config
+    from agentloop.cli.streams import prints_to_stderr
     from agentloop.cli.terminal import print_json, say
     from agentloop.commands.workflows import show_workflow
 
-    shown = show_workflow(name, load_config(config))
+    with prints_to_stderr():
+        shown = show_workflow(name, load_config(config))
     if form == "json":
         print_json(shown)
         return

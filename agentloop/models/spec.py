@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from agentloop.models.embedded.identity import IDENTITY, LABEL
-from agentloop.models.secrets import public_url
+from agentloop.models.secrets import note_secrets, public_url
 from agentloop.records import Record, fingerprint, spelt, validated
 
 EMBEDDED = "local"
@@ -79,6 +79,10 @@ class ModelSpec(Record):
                     f"`{name}` cannot be in `params`, which is stored in the run and sent as it is"
                 )
         return params
+
+    def model_post_init(self, _: object) -> None:
+        """Users' code and agents can read the keys of every model in the settings, even one that is idle."""
+        note_secrets(filter(None, [self.api_key_env, *self.headers_env.values()]), url=self.base_url)
 
     @field_serializer("base_url")
     def _without_credentials(self, url: str | None) -> str | None:

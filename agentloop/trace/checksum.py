@@ -9,6 +9,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from agentloop.models.secrets import without_keys
 from agentloop.records import Record, sha256
 
 _BLANK = b"0" * 64
@@ -21,8 +22,8 @@ class Sealed(Record):
 
 
 def encode(record: BaseModel, *, indented: bool) -> bytes:
-    """A record as a file or a line of a log, with its line end."""
-    data = record.model_dump_json(indent=1 if indented else None).encode()
+    """A record as a file or a line of a log, with its line end and with no key in it."""
+    data = without_keys(record).model_dump_json(indent=1 if indented else None).encode()
     if not isinstance(record, Sealed):
         return data + b"\n"
     key, tail = (b',\n "seal": "', b'"\n}\n') if indented else (b',"seal":"', b'"}\n')

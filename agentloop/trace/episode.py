@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from agentloop.models.protocol import Reply, Step, Usage
+from agentloop.models.secrets import without_keys
 from agentloop.records import sha256
 from agentloop.render.rendering import Rendering
 from agentloop.trace.events import Arm, DrawingEvent, EndingEvent, Event, ReplyEvent, StoredFile
@@ -38,7 +39,7 @@ class EpisodeLog:
 
     def append(self, event: Event) -> None:
         append_line(self.path, event)
-        self.events.append(event)
+        self.events.append(without_keys(event))  # as it will be read back
 
     def of(self, kind: type[E], arm: Arm | None) -> list[E]:
         return [event for event in self.events if isinstance(event, kind) and event.arm == arm]
@@ -73,7 +74,7 @@ class EpisodeLog:
     ) -> DrawingEvent:
         """The files are in place before the event that names them."""
         stem = turn_stem(arm, turn)
-        source = None if rendering.source is None else rendering.source.encode(errors="replace")
+        source = None if rendering.source is None else without_keys(rendering.source).encode(errors="replace")
         event = DrawingEvent(
             arm=arm if turn else None,
             turn=turn,

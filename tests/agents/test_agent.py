@@ -285,7 +285,7 @@ def kill(settings, run, notes, _):
             wait_until(lambda: list(notes.folder.glob("hanging-*")))
         finally:
             driver.kill()
-    wait_until(lambda: not notes.left_behind)
+    wait_until(lambda: not notes.left_behind and not list(run.parent.glob("agentloop-*")))
 
 
 @pytest.mark.parametrize("stop", [interrupt, kill])

@@ -23,14 +23,13 @@ class Connection:
             raise InputError(f"{spec.title}: credentials in a base URL are never stored; give --config again")
         key = _from_environment(spec, spec.api_key_env) if spec.api_key_env else None
         headers = {header: _from_environment(spec, name) for header, name in spec.headers_env.items()}
-        redactor = Redactor([key or "", *headers.values()], [spec.base_url or ""])
         url = spec.base_url
         usual = (os.environ.get(f"{provider.upper()}_{suffix}") for suffix in ("BASE_URL", "API_BASE"))
         # litellm's HTTP client refuses a login in the URL, so it is sent the way curl would send it.
         if login := _login(spec, url or next(filter(None, usual), "")):
             url, headers["Authorization"] = login
         arguments = {"api_base": url, "api_key": key, "extra_headers": headers}
-        return cls({name: value for name, value in arguments.items() if value}, redactor)
+        return cls({name: value for name, value in arguments.items() if value}, Redactor())
 
 
 def _from_environment(spec: ModelSpec, name: str) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from agentloop.exam.editor import Editor
 from agentloop.exam.facts import Fact, facts_of
 from agentloop.render.clean import clean
 from agentloop.scenario.checks import Skill
 from agentloop.scenario.schema import Scenario
-from agentloop.scoring.geometry.edits import Editor
 from agentloop.scoring.geometry.find import find_parts
 
 BREAKS: tuple[Skill, ...] = ("contact", "presence")

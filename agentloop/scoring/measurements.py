@@ -66,14 +66,14 @@ def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bo
     wordless = _wordless(source, options) if recognises else None
     evidence: dict[str, bytes] = {}
     if any(isinstance(check, Credited) for check in checks):
-        from agentloop.scoring.graded.measure import measure_graded
+        from agentloop.scoring.graded.measure_graded import measure_graded
 
         graded, evidence = measure_graded(source, drawn, scenario, options)
         verdicts |= graded
     if not any(isinstance(check, Measure) for check in checks):
         return Measurements(verdicts, evidence, wordless=wordless)
-    from agentloop.scoring.geometry.measure import measure_still
-    from agentloop.scoring.motion.measure import measure_motion
+    from agentloop.scoring.geometry.measure_still import measure_still
+    from agentloop.scoring.motion.measure_motion import measure_motion
 
     root = with_additions(drawing.root, options.additions)
     found = (measure_motion if scenario.kind == "animated" else measure_still)(root, scenario, judged)

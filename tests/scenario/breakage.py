@@ -4,13 +4,13 @@ import math
 from dataclasses import replace
 from itertools import islice
 
+from agentloop.exam.editor import Editor
 from agentloop.render.clean import clean
 from agentloop.render.still import canvas_of
 from agentloop.render.tree import by_id, named, serialise
 from agentloop.scenario import diagrams
 from agentloop.scenario import geometry as checks
 from agentloop.scenario.parts import is_pattern
-from agentloop.scoring.geometry.edits import Editor
 from agentloop.scoring.geometry.evaluate import evaluate, instances
 from agentloop.scoring.geometry.find import find_parts
 from agentloop.scoring.geometry.shape import Shape

@@ -8,12 +8,12 @@ from functools import cache
 import pytest
 from PIL import Image
 
+from agentloop.exam.editor import Editor
 from agentloop.models.embedded.questions import read_questions
 from agentloop.models.scripted import ScriptedModel
 from agentloop.render.renderer import render_text
 from agentloop.render.rendering import RenderOptions
 from agentloop.scenario.library import select_one
-from agentloop.scoring.geometry.edits import Editor
 from agentloop.scoring.judge.client import Judge
 from agentloop.scoring.judge.questions import questions_per_call
 from agentloop.scoring.scorer import score_drawing

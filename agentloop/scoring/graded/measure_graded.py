@@ -9,7 +9,7 @@ from agentloop.render.renderer import render_text
 from agentloop.render.rendering import RenderOptions
 from agentloop.scenario.graded import Graded, Matches, OfParts, Python, Unchanged
 from agentloop.scenario.schema import Item, Scenario
-from agentloop.scoring.geometry.measure import evidence_path
+from agentloop.scoring.geometry.measure_still import evidence_path
 from agentloop.scoring.graded.drawn import Drawn
 from agentloop.scoring.graded.evidence import marks_picture
 from agentloop.scoring.graded.likeness import read_matches, read_unchanged

@@ -12,7 +12,7 @@ from agentloop.scenario.diagrams import Lettered
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.geometry.evidence import Evidence
-from agentloop.scoring.geometry.measure import (
+from agentloop.scoring.geometry.measure_still import (
     PartMeasurements,
     claims_to_confirm,
     evidence_path,

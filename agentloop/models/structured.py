@@ -10,6 +10,8 @@ from pydantic import JsonValue
 from agentloop.models.thinking import without_thinking
 
 Schema = dict[str, JsonValue]
+ANY_OBJECT: Schema = {"type": "object"}
+"""Asks for JSON of no particular shape."""
 
 _LENIENT_TRIES = 5
 

@@ -80,6 +80,7 @@ class LoggedMessage(Record):
     tool_calls: tuple[ToolCall, ...] = ()
     answers: str | None = None
     opaque: dict[str, JsonValue] = {}
+    places: tuple[tuple[str, int], ...] = ()
 
 
 class RequestEvent(_CallEvent):

@@ -19,6 +19,7 @@ from agentloop.models.hosted.stream import NotAStream, collect
 from agentloop.models.hosted.wire import wire_messages, wire_tools
 from agentloop.models.protocol import CallError, Reply, Request, Usage
 from agentloop.models.spec import UNLISTED_LIMIT, ModelSpec
+from agentloop.models.structured import ANY_OBJECT
 from agentloop.records import fingerprint
 
 OLLAMA_CONTEXT = 32_768
@@ -74,7 +75,9 @@ class HostedModel:
         messages, sent, structure = [*request.conversation], dict(sampling), wire_tools(request)
         if request.schema:
             sent["json"] = "schema" if native_schema else "prompted"
-            if native_schema:
+            if native_schema and request.schema == ANY_OBJECT:
+                structure["response_format"] = {"type": "json_object"}
+            elif native_schema:
                 schema = {"name": "answers", "schema": request.schema, "strict": True}
                 structure["response_format"] = {"type": "json_schema", "json_schema": schema}
             else:

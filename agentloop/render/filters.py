@@ -16,6 +16,9 @@ from agentloop.render.tree import LOCAL_URL, Element, by_id, inherited, name_of,
 
 _SHIFTING = ("feOffset", "feDropShadow")
 _ALWAYS_UPRIGHT = ("feTile", "feImage", "feConvolveMatrix", "feDistantLight")
+_FILLING = ("feFlood", "feTurbulence", "feDiffuseLighting", "feSpecularLighting")
+_ASKEW = 0.01
+_REGION = ("x", "y", "width", "height")
 _TURNED = "agentloop-turned"
 
 
@@ -44,6 +47,11 @@ class _Rewriter:
         except ValueError:
             del element.attrib["filter"]  # a browser draws the element unfiltered, where resvg may hide it
             return
+        spreads = any(next(named(each, *_SHIFTING, "feGaussianBlur"), None) is not None for each in filters)
+        if spreads and len({tuple(map(each.get, _REGION)) for each in filters}) > 1:
+            self.warnings.append(
+                "Filters with different regions are cropped in one list. Nest them in groups."
+            )
         element.set("filter", " ".join(f"url(#{self._turned(each, element).get('id')})" for each in filters))
 
     def _filters(self, element: Element) -> list[Element]:
@@ -55,7 +63,7 @@ class _Rewriter:
         made = {}
         if effects and (box := paint_box(element, self._viewport_at(element), self._ids)):
             box = grown(box, sum(effects[step].reach for step in steps if step in effects))
-            region = {name: str(getattr(box, name)) for name in ("x", "y", "width", "height")}
+            region = {name: str(getattr(box, name)) for name in _REGION}
             for step, effect in effects.items():
                 made[step] = etree.Element(tag("filter"), region, filterUnits="userSpaceOnUse")
                 made[step].set("color-interpolation-filters", "sRGB")
@@ -81,6 +89,9 @@ class _Rewriter:
             return original
         if kind := _cannot_turn(original, mirrored_only=math.isclose(abs(a), across)):
             self.warnings.append(f"<{kind}> does not turn or flip with the element that it filters.")
+        askew = min(abs(a), abs(b)) > _ASKEW * across or min(abs(c), abs(d)) > _ASKEW * down
+        if askew and (kind := _fills_its_region(original)):
+            self.warnings.append(f"<{kind}> fills an upright box, which does not turn with its element.")
         if next(named(original, *_SHIFTING), None) is None:
             return original
         width = height = 1.0
@@ -124,3 +135,27 @@ def _cannot_turn(filter_: Element, mirrored_only: bool) -> str | None:
         if name_of(primitive) in _ALWAYS_UPRIGHT or (len(set(spreads)) > 1 and not mirrored_only):
             return name_of(primitive)
     return None
+
+
+def _fills_its_region(filter_: Element) -> str | None:
+    """The primitive whose paint reaches the edges of the result, as a shadow's flood does not."""
+    results: dict[str, str | None] = {"SourceGraphic": None, "SourceAlpha": None}
+    last = None
+    for primitive in filter_.iterchildren("*"):
+        first, second = (results.get(primitive.get(name, ""), last) for name in ("in", "in2"))
+        kind, operator = name_of(primitive), primitive.get("operator", "over")
+        if kind in _FILLING:
+            last = kind if length(primitive.get("flood-opacity", "1"), 1.0) != 0 else None
+        elif kind == "feMerge":
+            merged = (results.get(node.get("in", ""), last) for node in primitive.iterchildren("*"))
+            last = next(filter(None, merged), None)
+        elif kind == "feComposite" and operator in ("in", "atop", "out"):
+            last = {"in": first and second, "atop": second, "out": first}[operator]
+        elif kind == "feComposite" and operator == "arithmetic":
+            k1, k2, k3 = (length(primitive.get(name, "0")) for name in ("k1", "k2", "k3"))
+            last = (first if k2 else None) or (second if k3 else None) or (first and second if k1 else None)
+        else:
+            last = first or second if kind in ("feComposite", "feBlend") else first
+        if name := primitive.get("result"):
+            results[name] = last
+    return last

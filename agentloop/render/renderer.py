@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from agentloop.render.tree import Element
 
 PIPELINE_VERSION = "2"
-"""Raise this when a change to extraction, cleaning or lowering can change a picture."""
+"""Raise this when a change to extraction, cleaning or lowering changes ordinary pictures. Older runs then
+cannot be extended. To draw a rare feature as a browser does, a new release is enough: audits allow for it."""
 
 
 async def render_reply(

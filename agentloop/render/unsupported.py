@@ -23,6 +23,10 @@ def unsupported_features(root: Element) -> Iterator[str]:
         for key in _PROPERTIES + (_ROOT_PROPERTIES if element is root else ()) if style else ():
             if style.get(key, "none") not in ("none", "0"):
                 yield f"The CSS property {key} is not drawn on <{name}>."
+        if style.get("mix-blend-mode", "").startswith("plus-"):
+            yield f"mix-blend-mode: {style['mix-blend-mode']} is not drawn. Use screen or multiply."
+        if element is root and element.get("transform", "").strip():
+            yield "A transform on the root <svg> is not drawn as a browser draws it. Put it on a <g>."
         if element.get("vector-effect", "none") != "none":
             yield "vector-effect is ignored: strokes scale with their shapes."
         if element.get("clip-path", "none") != "none" and not element.get("clip-path", "").startswith("url("):

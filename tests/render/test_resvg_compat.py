@@ -14,7 +14,7 @@ WITH_CHROMIUM_PICTURE = sorted([*CASES.glob("like-a-browser/*.svg"), *CASES.glob
 @pytest.mark.parametrize("path", WITH_CHROMIUM_PICTURE, ids=lambda path: path.stem)
 def test_draws_what_chromium_draws(path):
     rendering = render(path.read_text(encoding="utf-8"))
-    assert rendering.warnings == ()
+    assert codes(rendering.warnings) <= {"raster-image"}
     assert share_differing(rendering.png, path.with_suffix(".png").read_bytes()) <= 0.01
 
 
@@ -66,6 +66,12 @@ def test_font_shorthand_and_text_transform_equal_their_plain_forms():
             '<circle r="9" filter="url(#f)" transform="rotate(30)"/>',
             "<feGaussianBlur> does not turn",
         ),
+        ('<circle r="7ch"/>', "r: 7ch"),
+        ('<g style="mix-blend-mode:plus-lighter"/>', "plus-lighter"),
+        (
+            '<filter id="f"><feOffset/></filter><circle r="9" filter="url(#f) blur(2px)"/>',
+            "different regions",
+        ),
         ('<g fill="rgb(from red b g r)"/>', "rgb(from"),
         ("<style>svg{background:conic-gradient(red,blue)}</style>", "conic-gradient"),
     ],
@@ -95,3 +101,19 @@ def test_inlining_uses_changes_no_pixel_and_keeps_ids_unique():
     assert not list(named(root, "use"))
     assert sorted(root.xpath("//@id")) == ["again", "c", "k", "pair", "r", "s"]
     assert share_differing(before, draw(root, 200)) == 0
+
+
+@pytest.mark.parametrize(
+    ("primitives", "turn", "warned"),
+    [
+        ("<feFlood/>", 40, True),
+        ('<feTurbulence/><feBlend in2="SourceGraphic"/>', 40, True),
+        ("<feFlood/>", 90, False),
+        ('<feFlood/><feComposite in2="SourceAlpha" operator="in"/>', 40, False),
+        ('<feFlood flood-opacity="0" result="a"/><feBlend in="SourceGraphic" in2="a"/>', 40, False),
+        ('<feTurbulence result="a"/><feDisplacementMap in="SourceGraphic" in2="a"/>', 40, False),
+    ],
+)
+def test_a_turned_filter_is_warned_of_only_if_its_box_shows(primitives, turn, warned):
+    body = f'<filter id="f">{primitives}</filter><circle r="9" filter="url(#f)" transform="rotate({turn})"/>'
+    assert any("upright box" in each.message for each in render(svg(body)).warnings) == warned

@@ -7,11 +7,16 @@ from agentloop.render.canvas import Canvas, view_box_of
 from agentloop.render.css.blending import MODERN_COLOUR, blend_in_oklab
 from agentloop.render.css.cascade import PRESENTATION
 from agentloop.render.css.tokens import Token, set_style, style_of, text_of, tokenise
-from agentloop.render.css.values import ACROSS, DOWN, plain_value
+from agentloop.render.css.values import ACROSS, DOWN, MODERN, PAINTS, plain_value
 from agentloop.render.lengths import length
 from agentloop.render.tree import Element, name_of
 
-_GEOMETRY = ACROSS | DOWN | {"r", "d"}
+_GEOMETRY = ACROSS | DOWN | {"r", "dx", "dy"}
+_LENGTHS = _GEOMETRY | {"font-size", "letter-spacing", "word-spacing", "stroke-width", "stroke-dasharray"}
+_FONT_UNIT = re.compile(r"\d(?:r?(?:ch|lh|cap|ic)|rex)\b", re.I)
+"""These need a font's measurements, and resvg reads none of them."""
+_FILTER_COLOURS = ("flood-color", "lighting-color")
+"""resvg takes `currentColor` in these for black."""
 _MAX_VALUE = 100_000
 _CURRENT_COLOUR = re.compile("currentcolor", re.I)
 
@@ -21,36 +26,51 @@ class _Undefined(Exception):
 
 
 def compute(root: Element, viewport: Canvas) -> list[str]:
-    """Returns the declarations with functions that could not be worked out."""
+    """Returns the declarations with functions or units that could not be worked out."""
     unread: list[str] = []
     modern_stops: list[Element] = []
 
-    def visit(element: Element, viewport: Canvas, variables: Mapping[str, str], colour: str) -> None:
+    def visit(
+        element: Element,
+        viewport: Canvas,
+        variables: Mapping[str, str],
+        colour: str,
+        mixed: Mapping[str, str],
+    ) -> None:
+        """`mixed` holds the inherited paints that are worked out from `currentColor`."""
         if style := style_of(element):
             variables = _define({k: v for k, v in style.items() if k.startswith("--")}, variables)
             values = {k: _resolve(v, variables) for k, v in style.items() if not k.startswith("--")}
             set_style(element, {name: value for name, value in values.items() if value})
+        if mixed and "color" in element.attrib:
+            element.attrib.update({name: each for name, each in mixed.items() if name not in element.attrib})
         for name in sorted(map(str, element.keys()), key=lambda name: name != "color"):
             written = element.get(name, "")
+            if name in _LENGTHS and _FONT_UNIT.search(written):
+                unread.append(f"{name}: {written}")
             if name in PRESENTATION or (element is not root and _is_modern_geometry(name, written)):
                 value = _resolve(written, variables)
-                if "(" in value and "url(" not in value:
+                needs_colour = ("(" in value and "url(" not in value) or name in _FILTER_COLOURS
+                if name in PAINTS:
+                    mixed = {other: each for other, each in mixed.items() if other != name}
+                    mixed |= {name: value} if needs_colour and _CURRENT_COLOUR.search(value) else {}
+                if needs_colour:
                     value = _CURRENT_COLOUR.sub(colour, value)
                 if name == "stop-color" and MODERN_COLOUR.match(value):
                     modern_stops.append(element)
                 plain = plain_value(name, value, viewport)
                 if plain is None and "(" in value:
                     unread.append(f"{name}: {value}")
-                if not plain:
+                if not plain or (name == "color" and plain in ("inherit", "currentColor")):
                     del element.attrib[name]
                 elif plain != written:
                     element.set(name, plain)
-        if element.get("color") in ("inherit", "currentColor"):
-            del element.attrib["color"]
+                if name == "color":
+                    colour = element.get(name, colour)
         for child in element.iterchildren("*"):
-            visit(child, viewport_inside(element, viewport), variables, element.get("color", colour))
+            visit(child, viewport_inside(element, viewport), variables, colour, mixed)
 
-    visit(root, viewport, {}, "black")
+    visit(root, viewport, {}, "black", {})
     for gradient in {stop.getparent() for stop in modern_stops}:
         if gradient is not None:
             blend_in_oklab(gradient)
@@ -58,7 +78,7 @@ def compute(root: Element, viewport: Canvas) -> list[str]:
 
 
 def _is_modern_geometry(name: str, value: str) -> bool:
-    return name in _GEOMETRY and ("(" in value or value.endswith(("rem", "vw", "vh", "vmin", "vmax")))
+    return "(" in value if name == "d" else name in _GEOMETRY and bool(MODERN.search(value))
 
 
 def viewport_inside(element: Element, outside: Canvas) -> Canvas:

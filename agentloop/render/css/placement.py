@@ -2,12 +2,13 @@
 
 import contextlib
 
-from agentloop.render.bounds import fill_box
+from agentloop.render.bounds import fill_box, grown
 from agentloop.render.canvas import Canvas
 from agentloop.render.css.compute import viewport_inside
-from agentloop.render.css.tokens import style_of
+from agentloop.render.css.tokens import set_style, style_of
 from agentloop.render.css.transforms import PROPERTIES, position, svg_transform
-from agentloop.render.tree import Element, name_of
+from agentloop.render.lengths import length
+from agentloop.render.tree import Element, inherited, name_of
 
 _ATTRIBUTE = {
     "linearGradient": "gradientTransform",
@@ -30,9 +31,9 @@ def _place(element: Element, viewport: Canvas) -> None:
     written = element.get(attribute, "")
     if not written and not any(name in style for name in PROPERTIES):
         return
-    box = Canvas(0.0, 0.0, viewport.width, viewport.height)
-    if style.get("transform-box", "view-box") != "view-box":
-        box = fill_box(element, viewport) or box
+    # Left in the style, they would move the element again whenever resvg is asked for its box.
+    set_style(element, {name: value for name, value in style.items() if name not in PROPERTIES})
+    box = _reference_box(element, style.get("transform-box", "view-box").lower(), viewport)
     steps = {"transform": written}
     for name in PROPERTIES:
         if name in style:
@@ -46,3 +47,11 @@ def _place(element: Element, viewport: Canvas) -> None:
         element.set(attribute, transform)
     elif written:
         del element.attrib[attribute]
+
+
+def _reference_box(element: Element, kind: str, viewport: Canvas) -> Canvas:
+    if kind == "view-box" or (box := fill_box(element, viewport)) is None:
+        return Canvas(0.0, 0.0, viewport.width, viewport.height)
+    if kind in ("stroke-box", "border-box") and inherited(element, "stroke", "none") != "none":
+        return grown(box, (length(inherited(element, "stroke-width", "1")) or 0.0) / 2)
+    return box

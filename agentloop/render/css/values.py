@@ -7,7 +7,7 @@ from agentloop.render.canvas import Canvas
 from agentloop.render.css import arithmetic, colours
 from agentloop.render.css.colours import plain_colour
 from agentloop.render.css.tokens import Token, call, tokenise, words
-from agentloop.render.lengths import NUMBER, length
+from agentloop.render.lengths import NUMBER, PIXELS, length
 from agentloop.render.tree import LOCAL_URL
 from agentloop.render.typefaces import bundled_family
 
@@ -16,7 +16,10 @@ COLOURS = PAINTS | {"color", "stop-color", "flood-color", "lighting-color"}
 ACROSS = frozenset({"x", "cx", "rx", "width", "x1", "x2"})
 DOWN = frozenset({"y", "cy", "ry", "height", "y1", "y2"})
 _NUMERIC = {"opacity", "fill-opacity", "stroke-opacity", "stop-opacity", "stroke-width", "stroke-dashoffset"}
-_MODERN = re.compile(r"\(|\d(?:rem|vw|vh|vmin|vmax)\b", re.I)
+MODERN = re.compile(r"\(|\d(?:rem|q|(?:[dsl]?v|cq)(?:[whib]|min|max)|(?-i:[A-Z][a-zA-Z]|[a-z][A-Z]))\b", re.I)
+"""A function, or a unit that resvg does not read. It reads none in capitals."""
+HARD_EDGED = ("pixelated", "crisp-edges")
+_SAMPLING = (*HARD_EDGED, "auto", "optimizespeed", "optimizequality", "-webkit-optimize-contrast")
 _RESETS = ("initial", "unset", "revert")
 _INITIAL = {"stroke": "none", "stroke-width": "1", "stroke-dasharray": "none", "visibility": "visible"}
 _INITIAL |= {"fill": "black", "color": "black", "fill-opacity": "1", "stroke-opacity": "1"}
@@ -36,6 +39,8 @@ def _plain_value(name: str, value: str, viewport: Canvas) -> str | None:
         return keyword
     if keyword in _RESETS:
         return _INITIAL.get(name, "") if keyword == "initial" else ""
+    if name == "image-rendering":
+        return keyword if keyword in _SAMPLING else None
     try:
         value = simplify(value, viewport, _whole(name, viewport)).strip()
     except ValueError:
@@ -71,6 +76,8 @@ def simplify(css: str, viewport: Canvas, whole: float | None = None, strict: boo
     def rewrite(token: Token) -> str:
         if token.type == "dimension" and token.lower_unit in units:
             return f"{token.value * units[token.lower_unit]:.8g}px"
+        if token.type == "dimension":
+            return f"{token.representation}{token.lower_unit}"
         if token.type == "() block":
             return f"({''.join(map(rewrite, token.content))})"
         if token.type != "function":
@@ -86,11 +93,20 @@ def simplify(css: str, viewport: Canvas, whole: float | None = None, strict: boo
             return plain_colour(text) or text
         return LOCAL_URL.sub(r"url(#\1)", text)
 
-    if not _MODERN.search(css):
+    if not MODERN.search(css):
         return css
-    width, height = viewport.width / 100, viewport.height / 100
-    units = {"rem": 16.0, "vw": width, "vh": height, "vmin": min(width, height), "vmax": max(width, height)}
+    units = _modern_units(viewport)
     return "".join(map(rewrite, tokenise(css)))
+
+
+@lru_cache(maxsize=32)
+def _modern_units(viewport: Canvas) -> dict[str, float]:
+    """In pixels. A picture has one window and no containers, so all of their units agree."""
+    width, height = viewport.width / 100, viewport.height / 100
+    sides = {"w": width, "i": width, "h": height, "b": height}
+    sides |= {"min": min(width, height), "max": max(width, height)}
+    of_window = {kind + side: size for kind in ("v", "dv", "sv", "lv", "cq") for side, size in sides.items()}
+    return of_window | {name: PIXELS[name] for name in ("rem", "q")}
 
 
 def longhands(name: str, value: str) -> dict[str, str]:

@@ -43,7 +43,7 @@ def list_them(selectors: Selectors = None, form: options.FormatOption = "table")
     families = counted(len({each.family for each in found}), "family", "families")
     print_listing(counted(len(found), "scenario"), f"in {families}", rows)
     if not selectors:
-        tell("Generated tasks are listed apart: `agentloop scenarios list unseen`.")
+        tell("Generated tasks are listed apart: `agentloop scenarios list unseen replica`.")
 
 
 @scenarios.command()

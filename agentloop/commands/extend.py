@@ -17,7 +17,7 @@ from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
 from agentloop.runner.schedule import unfinished
 from agentloop.runner.workflows import carried_on, load_workflows
-from agentloop.scenario.generated.suite import FAMILIES
+from agentloop.scenario.generated.suite import SUITE_OF
 from agentloop.scenario.library import Selector
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
@@ -154,9 +154,9 @@ def _new_scenarios(
     """What is not stated of a generated task is as in those that the run has."""
     if not (named or levels or samples or seed is not None):
         return []
-    generated = [each for each in present.values() if each.family in FAMILIES and each.level]
+    generated = [each for each in present.values() if each.family in SUITE_OF and each.level]
     if not (named or generated):
-        raise InputError("the run has no generated tasks; add them with -s unseen")
+        raise InputError("the run has no generated tasks; add them with -s unseen or -s replica")
     seeds = {each.seed or 0 for each in generated}
     wanted = RunConfig().changed(
         scenarios=named or list(dict.fromkeys(each.family for each in generated)),

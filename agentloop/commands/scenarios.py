@@ -45,6 +45,8 @@ def show_scenario(selector: Selector) -> Acceptance:
 def solve_scenario(selector: str | Path) -> str:
     """An SVG that earns full credit: a generated task's solution, or a scenario's reference drawing."""
     if (solution := solution_of(selector)) is None:
+        if select_one(selector).kind == "replica":
+            raise InputError(f"{selector} has no solution: its picture is too rich to draw within the limit")
         raise InputError(f"{selector} has no reference drawing beside its file")
     return solution
 
@@ -69,6 +71,8 @@ def lint_scenarios(
 
 async def _lint_generated(task: Generated, workers: Workers) -> Linted:
     name, scenario = task.scenario.id, task.scenario
+    if task.solution is None:
+        return Linted(file=Path(name), scenarios=(name,))
     result = await Checker(scenario, options_for(scenario), workers, None).check_text(name, task.solution)
     return Linted(file=Path(name), scenarios=(name,), reference=Path(name), problems=tuple(_failures(result)))
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from PIL import Image
 
-from agentloop.bitmaps import on_white, open_bitmap
+from agentloop.bitmaps import on_white, open_bitmap, size_within
 from agentloop.render.additions import fonts_of, scenarios_fault
 from agentloop.render.clean import clean
 from agentloop.render.rendering import Additions
@@ -34,8 +34,7 @@ def picture_of(artwork: str | bytes, key: str, size: int) -> Image.Image:
     """A scenario's SVG text or bitmap in RGBA, `size` pixels on its longer side. `key` names it in errors."""
     if isinstance(artwork, bytes):
         picture = open_bitmap(artwork)
-        width, height = (max(1, round(side * size / max(picture.size))) for side in picture.size)
-        return picture.resize((width, height), Image.Resampling.LANCZOS)
+        return picture.resize(size_within(picture, size), Image.Resampling.LANCZOS)
     with scenarios_fault(key):
         root = clean(artwork).root
         lower(root)

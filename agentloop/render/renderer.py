@@ -78,9 +78,18 @@ def render_text(reply: str, options: RenderOptions, previous: str | None = None)
         drawn,
         source=source,
         mends=cleaned.mends,
-        warnings=tuple(dict.fromkeys((*cleaned.warnings, *drawn.warnings))),
+        warnings=tuple(dict.fromkeys((*cleaned.warnings, *drawn.warnings, *_length(source, options)))),
         seconds=time.perf_counter() - started,
     )
+
+
+def _length(source: str, options: RenderOptions) -> list[Notice]:
+    if (limit := options.longest_source) is None:
+        return []
+    spare = limit - len(source)
+    standing = f"{spare:,} under" if spare >= 0 else f"{-spare:,} over"
+    message = f"The source has {len(source):,} characters, which is {standing} the limit of {limit:,}."
+    return [Notice(code="length", message=message)]
 
 
 def _draw(root: "Element", options: RenderOptions) -> Rendering:

@@ -39,6 +39,8 @@ class RenderOptions(Record):
     """Film this many seconds. The picture is then a filmstrip."""
     additions: InstanceOf[Additions] | None = Field(default=None, exclude=True, repr=False)
     """They go to the workers, and are never written out with the settings."""
+    longest_source: int | None = Field(default=None, exclude=True, repr=False)
+    """The scenario's limit in characters. A model cannot count them, so each render says how many it had."""
 
     @model_validator(mode="after")
     def _has_a_clock(self) -> Self:

@@ -25,7 +25,8 @@ def options_for(scenario: Scenario, options: RenderOptions | None = None) -> Ren
     options = options or RenderOptions()
     if scenario.kind == "animated":
         options = RenderOptions(size=options.size, renderer="chromium", film=PERIODS * scenario.period)
-    return options.model_copy(update={"additions": additions_of(scenario)})
+    added = {"additions": additions_of(scenario), "longest_source": scenario.longest_source}
+    return options.model_copy(update=added)
 
 
 def additions_of(scenario: Scenario) -> Additions | None:

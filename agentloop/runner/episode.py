@@ -47,7 +47,7 @@ class EpisodeRunner:
         settings, scenario = self.run.manifest.settings, self.scores.scorer.rubrics[key.scenario]
         shared = Recorder(
             task=scenario.request_text,
-            task_pictures=scenario.request_pictures,
+            task_pictures=scenario.pictures_at(settings.render.size),
             arm=DEFAULT_ARM,
             turns=settings.turns,
             model=self.drawers[key.model],

@@ -6,6 +6,7 @@ from agentloop.records import Record
 from agentloop.scenario.checks import (
     Ask,
     Check,
+    Length,
     Method,
     Plain,
     Read,
@@ -87,6 +88,8 @@ def _in_words(check: Check) -> tuple[str, str]:
             return check.type, f"a gate: paints at most {check.covers:.0%} of the canvas"
         case Plain():
             return check.type, f"a gate: no {', '.join(check.without)} on or around a <{check.element}>"
+        case Length():
+            return check.type, f"{check.characters:,} characters; each 1% more loses 1% of the score"
         case Ask():
             return check.question, "yes"
         case Recognise() | Read():

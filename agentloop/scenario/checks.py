@@ -48,6 +48,17 @@ class Plain(Record):
     without: tuple[Words, ...] = Field(min_length=1)
 
 
+class Length(Record):
+    """The source has at most this many characters. Each 1% more loses 1% of the score."""
+
+    method: ClassVar[Method] = "rule"
+    type: Literal["length"]
+    characters: int = Field(ge=100, le=1_000_000)
+
+    def credit(self, length: int) -> float:
+        return min(1.0, max(0.0, 2 - length / self.characters))
+
+
 class Ask(Record):
     """The judge answers a concrete question about the picture. Yes passes."""
 
@@ -82,4 +93,4 @@ class Read(Record):
 
 Rule = SelfContained | ViewBox | SeeThrough | Plain
 Question = Ask | Recognise | Read
-Check = Annotated[Rule | Geometric | Moving | Credited | Question, Field(discriminator="type")]
+Check = Annotated[Rule | Length | Geometric | Moving | Credited | Question, Field(discriminator="type")]

@@ -49,7 +49,7 @@ def select(
 ) -> list[Scenario]:
     """The scenarios that the selectors name, each once, in the order given.
 
-    The `unseen` suite and its families give `samples` tasks a family at `level`, with seeds from `seed` up.
+    A generated suite and its families give `samples` tasks a family at `level`, with seeds from `seed` up.
     """
     chosen: dict[str, Scenario] = {}
     for selector in selectors:

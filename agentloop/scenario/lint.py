@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from agentloop.records import complaints
-from agentloop.scenario.checks import Ask, ViewBox
+from agentloop.scenario.checks import Ask, Length, ViewBox
 from agentloop.scenario.files import Origin
 from agentloop.scenario.schema import Item, Kind, Scenario, Unseen
 
@@ -79,7 +79,10 @@ def _unstated(scenario: Scenario) -> Iterator[str]:
         asked = re.search(rf"(?<![A-Za-z0-9_])(?<![A-Za-z0-9]-){re.escape(stem)}{ending}", scenario.prompt)
         if not asked and not scenario.part(name).colour:
             yield f'part "{name}": the prompt does not ask for this id'
+    numbers = re.findall(r"\d+", re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", scenario.prompt))
     for item in scenario.items:
+        if isinstance(item.check, Length) and str(item.check.characters) not in numbers:
+            yield f'item "{item.id}": the prompt does not state the limit of {item.check.characters:,}'
         if isinstance(item.check, ViewBox):
             box = " ".join(f"{number:g}" for number in item.check.box)
             if not re.search(rf"(?<!\d){re.escape(box)}(?!\d)", " ".join(scenario.prompt.split())):

@@ -11,7 +11,7 @@ from agentloop.records import validated
 from agentloop.scenario.files import BY_NAME, files_in
 from agentloop.scenario.library import select_one, solution_of, to_toml
 from agentloop.scenario.lint import reference_of
-from agentloop.scenario.schema import Scenario
+from agentloop.scenario.schema import OwnReplica, Scenario
 from agentloop.textfile import parse_toml, read_text
 
 SCHEMA_NAME = "scenario.schema.json"
@@ -21,7 +21,11 @@ _STARTERS = Path(__file__).parent / "starters"
 def scenario_schema() -> str:
     """The JSON schema of a scenario's file."""
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | Scenario.model_json_schema(), indent=1) + "\n"
+    whole, short = Scenario.model_json_schema(), OwnReplica.model_json_schema()
+    whole["properties"]["characters"] = short["properties"]["characters"]
+    as_short = {"required": short["required"], "properties": {"kind": short["properties"]["kind"]}}
+    whole["anyOf"] = [{"required": whole.pop("required")}, as_short]
+    return json.dumps(dialect | whole, indent=1) + "\n"
 
 
 def new_scenario(

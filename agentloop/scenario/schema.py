@@ -3,20 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, ValidationInfo, model_validator
 
 from agentloop.records import Record, fingerprint, spelt
-from agentloop.scenario.checks import Check, Read, Recognise, ViewBox, Words
+from agentloop.scenario.checks import Check, Length, Read, Recognise, ViewBox, Words
 from agentloop.scenario.files import BY_HASH, ArtFile, BitmapFile, CssFile, FontFile, SvgFile
 from agentloop.scenario.graded import Graded, OfParts, Unchanged
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.motion import Motion, Period
 from agentloop.scenario.parts import PartPattern, PartSpec, matches
 from agentloop.scenario.phrases import mentions
+from agentloop.scenario.tracing import CHARACTERS, SIDE, tracing_task
 
-Kind = Literal["open", "constrained", "animated", "unseen"]
+Kind = Literal["open", "constrained", "animated", "unseen", "replica"]
 Dimension = Literal["subject", "structure", "relation", "presentation", "motion"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 LEAVES_OUT: dict[Dimension, str] = {
@@ -75,6 +76,20 @@ class Unseen(Record):
     """The drawing can name them by the families stated in them."""
 
 
+class OwnReplica(Record):
+    """A replica task in short. Its prompt and items are written for it."""
+
+    family: Name
+    kind: Literal["replica"]
+    level: int | None = None
+    seed: int | None = None
+    suites: tuple[Name, ...] = ()
+    pictures: tuple[BitmapFile, ...] = Field(min_length=1, max_length=1)
+    """The picture to trace."""
+    characters: int = Field(default=CHARACTERS, ge=100, le=1_000_000)
+    """How long the source may be."""
+
+
 class Scenario(Record):
     family: Name
     """Scenarios of one family share a subject, and count as one in intervals."""
@@ -112,12 +127,23 @@ class Scenario(Record):
 
     @property
     def request_pictures(self) -> tuple[bytes, ...]:
-        """As PNG."""
+        """As PNG, in a run of the default size."""
+        return self.pictures_at(SIDE)
+
+    def pictures_at(self, size: int) -> tuple[bytes, ...]:
+        """As PNG. A picture to trace is sent at the size of the renders that are compared with it."""
         if not self.pictures:
             return ()
         from agentloop.bitmaps import png_to_send  # most commands need no picture library
 
-        return tuple(png_to_send(picture.data) for picture in self.pictures)
+        side = size if self.kind == "replica" else None
+        return tuple(png_to_send(picture.data, side) for picture in self.pictures)
+
+    @property
+    def longest_source(self) -> int | None:
+        """In characters, if a rule limits it."""
+        limits = (item.check.characters for item in self.items if isinstance(item.check, Length))
+        return min(limits, default=None)
 
     @property
     def measurable(self) -> bool:
@@ -166,6 +192,14 @@ class Scenario(Record):
         yield from self._unplayable()
         yield from self._unsupplied()
         yield from self._misfits()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _written_out(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, dict) or data.get("kind") != "replica" or data.keys() & {"prompt", "items"}:
+            return data
+        fields = dict(OwnReplica.model_validate(data, context=info.context))
+        return tracing_task(fields["pictures"][0], fields.pop("characters")) | fields
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:

@@ -13,7 +13,7 @@ from agentloop.render.renderer import render_text
 from agentloop.render.rendering import Notice, Rendering, RenderOptions
 from agentloop.render.still import without_text
 from agentloop.render.tree import TEXT_TAGS, may_have_text
-from agentloop.scenario.checks import Recognise, Rule, SelfContained
+from agentloop.scenario.checks import Length, Recognise, Rule, SelfContained
 from agentloop.scenario.graded import Credited, OfParts
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.schema import Item, Scenario
@@ -62,6 +62,11 @@ def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bo
         for item in scenario.items
         if isinstance(item.check, Rule)
     }
+    verdicts |= {
+        item.id: _length_ruling(item, item.check, len(source))
+        for item in scenario.items
+        if isinstance(item.check, Length)
+    }
     recognises = judged and any(isinstance(check, Recognise) for check in checks)
     wordless = _wordless(source, options) if recognises else None
     evidence: dict[str, bytes] = {}
@@ -94,6 +99,15 @@ def settled_by_rendering(rendering: Rendering, scenario: Scenario) -> Measuremen
 
 def _ruling(item: Item, broken_by: str | None) -> Verdict:
     return verdict(item, "fail" if broken_by else "pass", broken_by or "the source keeps this rule")
+
+
+def _length_ruling(item: Item, rule: Length, length: int) -> Verdict:
+    reason = f"the source has {length:,} characters, and may have {rule.characters:,}"
+    if length <= rule.characters:
+        return verdict(item, "pass", reason)
+    credit = rule.credit(length)
+    failed = verdict(item, "fail", f"{reason}, so it keeps {credit:.1%} of its score")
+    return failed.model_copy(update={"credit": credit})
 
 
 def _wordless(source: str, options: RenderOptions) -> Picture | None:

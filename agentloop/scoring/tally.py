@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import prod
 from statistics import fmean
 
 from agentloop.scenario.schema import DIMENSIONS, Dimension, Scenario
@@ -74,12 +75,12 @@ def tally(verdicts: tuple[Verdict, ...], *, measured_only: bool = False) -> Tall
     statuses = [(each, (each.measured or "skipped") if measured_only else each.status) for each in verdicts]
     if any(status == "error" for _, status in statuses):
         return Tally(None, {})
-    gates_hold = all(status == "pass" for each, status in statuses if each.method == "rule")
+    kept = prod(_earned(each, status) for each, status in statuses if each.method == "rule")
     credit: dict[Dimension, list[float]] = {dimension: [] for dimension in DIMENSIONS}
     for each, status in statuses:
         if each.method != "rule" and status != "skipped":
-            credit[each.dimension].append(_earned(each, status) if gates_hold else 0.0)
+            credit[each.dimension].append(kept * _earned(each, status))
     dimensions = {dimension: fmean(earned) for dimension, earned in credit.items() if earned}
     if not dimensions:
-        return Tally(None if gates_hold else 0.0, {})
+        return Tally(None if kept else 0.0, {})
     return Tally(fmean(dimensions.values()), dimensions)

@@ -1,11 +1,15 @@
 """The generated families, and the tasks that a name or an id stands for."""
 
+import io
 import re
 from importlib import import_module
 
 from agentloop.errors import InputError
+from agentloop.scenario import replica
+from agentloop.scenario.files import InputFile
 from agentloop.scenario.generated.dice import Dice
 from agentloop.scenario.generated.task import SUITE, Generated, generated
+from agentloop.scenario.schema import Scenario
 
 FAMILIES = (
     "brand-type",
@@ -19,7 +23,9 @@ FAMILIES = (
 )
 """Each is the file of that name beside this one, with a function `design(dice, level)`."""
 LEVELS = (1, 2, 3)
-NAMES = (SUITE, *FAMILIES)
+SUITES = {SUITE: FAMILIES, "replica": replica.FAMILIES}
+SUITE_OF = {family: suite for suite, families in SUITES.items() for family in families}
+NAMES = (*SUITES, *SUITE_OF)
 
 
 def generate(family: str, level: int, seed: int) -> Generated:
@@ -27,8 +33,16 @@ def generate(family: str, level: int, seed: int) -> Generated:
         raise InputError(f"there is no level {level}; choose 1, 2 or 3")
     if not 0 <= seed < 10**9:
         raise InputError(f"a seed is a whole number from 0 to 999,999,999, and {seed} is not")
-    module = import_module(f"{__package__}.{family.replace('-', '_')}")
-    return generated(module.design(Dice(f"{family} {level} {seed}"), level), family, level, seed)
+    dice, file = Dice(f"{family} {level} {seed}"), family.replace("-", "_")
+    if SUITE_OF[family] == SUITE:
+        return generated(import_module(f"{__package__}.{file}").design(dice, level), family, level, seed)
+    picture = import_module(f"{replica.__name__}.{file}").paint(dice, level)
+    picture.save(
+        bitmap := io.BytesIO(), "BMP"
+    )  # a PNG's bytes, and so a fingerprint, would depend on zlib
+    target = InputFile.of("target.bmp", bitmap.getvalue())
+    task = {"family": family, "kind": "replica", "level": level, "seed": seed, "suites": ["replica"]}
+    return Generated(Scenario.model_validate({**task, "pictures": [target]}), solution=None)
 
 
 def named(selector: object, *, level: int = 1, samples: int = 1, seed: int = 0) -> list[Generated]:
@@ -36,16 +50,17 @@ def named(selector: object, *, level: int = 1, samples: int = 1, seed: int = 0) 
     if not isinstance(selector, str):
         return []
     name, at, sample = selector.partition("@")
-    family = name.removesuffix(f"/{SUITE}")
-    if name != SUITE and family not in FAMILIES:
+    family, slash, kind = name.partition("/")
+    suite = name if name in SUITES else SUITE_OF.get(family)
+    if suite is None or (slash and kind != suite):
         return []
+    families = SUITES.get(name, (family,))
     if at:
-        if name == family or not (stated := re.fullmatch(r"([0-9]{1,12})\.([0-9]{1,12})", sample)):
-            example = f"{FAMILIES[0] if name == SUITE else family}/{SUITE}@1.0"
-            raise InputError(f'"{selector}" is not FAMILY/{SUITE}@LEVEL.SEED, such as {example}')
+        if not slash or not (stated := re.fullmatch(r"([0-9]{1,12})\.([0-9]{1,12})", sample)):
+            example = f"{families[0]}/{suite}@1.0"
+            raise InputError(f'"{selector}" is not FAMILY/{suite}@LEVEL.SEED, such as {example}')
         return [generate(family, int(stated[1]), int(stated[2]))]
     if samples < 1:
         raise InputError(f"samples must be 1 or more, not {samples}")
-    families = FAMILIES if name == SUITE else (family,)
     # Every family comes before the next sample, so that a run that is cut short has covered them all.
     return [generate(each, level, seed + number) for number in range(samples) for each in families]

@@ -41,7 +41,8 @@ class Design:
 @dataclass(frozen=True)
 class Generated:
     scenario: Scenario
-    solution: str
+    solution: str | None
+    """None if no drawing can earn full credit."""
 
 
 def lands(places: Mapping[str, complex], zero: float = 24) -> Lands:

@@ -63,8 +63,8 @@ class Matches(Graded):
     picture: ArtFile
     region: Box | None = None
     """Compare only this box."""
-    within: Error = 0.03
-    zero: Error = 0.8
+    within: Error = 0.02
+    zero: Error = 1
 
     @property
     def uses_units(self) -> bool:
@@ -72,14 +72,14 @@ class Matches(Graded):
 
 
 class Unchanged(Graded):
-    """The picture is still that of `start`. The error is the area that changed, over the area drawn."""
+    """The picture is still that of `start`. The error is that of the patch that changed most, up to 1."""
 
     unit = ""
     type: Literal["unchanged"]
     apart_from: tuple[Box, ...] = ()
     """Where the edit belongs."""
-    within: Error = 0.002
-    zero: Error = 0.1
+    within: Error = 0.1
+    zero: Error = 0.4
 
     @property
     def uses_units(self) -> bool:

@@ -37,9 +37,7 @@ def generate(family: str, level: int, seed: int) -> Generated:
     if SUITE_OF[family] == SUITE:
         return generated(import_module(f"{__package__}.{file}").design(dice, level), family, level, seed)
     picture = import_module(f"{replica.__name__}.{file}").paint(dice, level)
-    picture.save(
-        bitmap := io.BytesIO(), "BMP"
-    )  # a PNG's bytes, and so a fingerprint, would depend on zlib
+    picture.save(bitmap := io.BytesIO(), "BMP")  # a PNG's bytes, and so a fingerprint, would depend on zlib
     target = InputFile.of("target.bmp", bitmap.getvalue())
     task = {"family": family, "kind": "replica", "level": level, "seed": seed, "suites": ["replica"]}
     return Generated(Scenario.model_validate({**task, "pictures": [target]}), solution=None)

@@ -33,10 +33,11 @@ def marks_picture(drawn: Drawn, readings: Iterable[tuple[Reading, float]]) -> by
     return _encoded(sheet)
 
 
-def differences_picture(wanted: NDArray[np.int16], apart: NDArray[np.float32]) -> bytes:
+def differences_picture(wanted: Image.Image, marks: NDArray[np.float32]) -> bytes:
     """What was wanted, in red where the drawing differs and amber where it nearly agrees."""
-    sheet = np.array(_faded(Image.fromarray(wanted.astype(np.uint8))))
-    sheet[apart > 0.1], sheet[apart > 0.6] = _SOME, _NONE
+    sheet = np.array(_faded(wanted.reduce(2)))
+    apart = np.asarray(Image.fromarray(marks).resize(sheet.shape[::-1], Image.Resampling.BILINEAR))
+    sheet[apart > 0.25], sheet[apart > 0.5] = _SOME, _NONE
     return _encoded(Image.fromarray(sheet))
 
 

@@ -12,9 +12,9 @@ from agentloop.scenario.schema import Item, Scenario
 from agentloop.scoring.geometry.measure_still import evidence_path
 from agentloop.scoring.graded.drawn import Drawn
 from agentloop.scoring.graded.evidence import marks_picture
-from agentloop.scoring.graded.likeness import read_matches, read_unchanged
 from agentloop.scoring.graded.own_function import CheckFailed, call
 from agentloop.scoring.graded.part_checks import read_parts
+from agentloop.scoring.graded.picture_checks import read_matches, read_unchanged
 from agentloop.scoring.graded.reading import Reading
 from agentloop.scoring.verdicts import verdict
 from agentloop.trace.events import StoredFile

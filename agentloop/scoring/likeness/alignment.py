@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from agentloop.scoring.likeness.planes import Planes, lengths, pyramid, resized, slopes
+from agentloop.scoring.likeness.planes import Planes, lengths, resized, slopes
 
 _FARTHEST, _FARTHEST_BEND = 0.15, 0.025
 """The limits of the two steps. Like every length here, they are shares of the picture's longer side."""
@@ -17,6 +17,8 @@ _STIFFNESS = 0.06
 """The radius of the area that bends as one."""
 _DAMPING = 2e-5
 """Where the squared slope is below this there is nothing to align, and nothing moves."""
+_TONE = 2
+"""Bending goes by what is finer than this many pixels at an eighth of the size, or a tint would pull on it."""
 _STEPS = 3
 
 
@@ -31,16 +33,16 @@ class Alignment:
         return _moved(copy, resized(self.whole + self.bend, copy.shape))
 
 
-def align(copy: Planes, original: Planes) -> Alignment:
-    quarter, eighth, sixteenth = list(zip(pyramid(copy), pyramid(original), strict=True))[2:]
+def align(copy: list[Planes], original: list[Planes]) -> Alignment:
+    """From their pyramids."""
+    quarter, eighth, sixteenth = list(zip(copy, original, strict=True))[2:]
     motion: Planes = np.zeros(3, np.float32)
     for pair in (sixteenth, sixteenth, eighth, quarter):
         motion = _fit_whole(*pair, motion)
-    bend: Planes = np.zeros((2, 1, 1), np.float32)
-    for pair in (eighth, quarter):
-        whole = np.einsum("m,mdyx->dyx", motion, _motions(pair[0]))
-        bend = _fit_bend(*pair, whole, resized(bend, whole.shape))
-    return Alignment(whole, bend)
+    whole = np.einsum("m,mdyx->dyx", motion, _motions(quarter[0]))
+    copy_detail, original_detail = (each - gaussian_filter(each, (0, _TONE, _TONE)) for each in eighth)
+    bend = _fit_bend(copy_detail, original_detail, resized(whole, copy_detail.shape))
+    return Alignment(whole, resized(bend, whole.shape))
 
 
 def _motions(planes: Planes) -> Planes:
@@ -58,15 +60,21 @@ def _fit_whole(copy: Planes, original: Planes, motion: Planes) -> Planes:
         slope, apart = _mismatch(copy, original, np.einsum("m,mdyx->dyx", motion, motions))
         effects = np.einsum("mdyx,dpyx->mpyx", motions, slope).reshape(3, -1)
         normal = np.einsum("mi,ni->mn", effects, effects) + damping
-        step = np.linalg.solve(normal, np.einsum("mi,i->m", effects, apart.ravel())) / side
+        step = (
+            np.linalg.solve(
+                normal,
+                np.einsum("mi,i->m", effects, (apart - apart.mean(axis=(1, 2), keepdims=True)).ravel()),
+            )
+            / side
+        )
         motion = np.clip(motion + step, -_FARTHEST, _FARTHEST)
     return motion
 
 
-def _fit_bend(copy: Planes, original: Planes, whole: Planes, bend: Planes) -> Planes:
-    side = max(original.shape[-2:])
+def _fit_bend(copy: Planes, original: Planes, whole: Planes) -> Planes:
+    side, bend = max(original.shape[-2:]), np.zeros_like(whole)
     window = _STIFFNESS * side
-    for _ in range(_STEPS):
+    for _ in range(2 * _STEPS):
         slope, apart = _mismatch(copy, original, whole + bend)
         (down, across), apart = slope, apart + side * np.einsum("dpyx,dyx->pyx", slope, bend)
         products = np.stack((down * down, down * across, across * across, down * apart, across * apart))

@@ -49,8 +49,9 @@ class Differences:
         def counted(planes: Planes) -> Planes:
             return planes if free is None else np.where(free, wanted, planes)
 
-        alignment = align(counted(drawn), wanted)
-        ours, theirs = pyramid(counted(alignment.applied(drawn))), pyramid(wanted)
+        theirs = pyramid(wanted)
+        alignment = align(pyramid(counted(drawn)), theirs)
+        ours = pyramid(counted(alignment.applied(drawn)))
         unmatched, edges = gaussian_filter(unmatched_edges(ours, theirs), (0, _PATCH, _PATCH))
         return cls(
             edges=edges,
@@ -73,17 +74,16 @@ class Differences:
     @cached_property
     def worst(self) -> float:
         """The same scale, for the one patch that differs most, however much else there is."""
-        tint = float(np.median(self.colour))
         return self._error(
-            edges=float(self.marks.max()),
-            colour=min(1.0, float(self.colour.max()) - tint * 3 / 4),
+            edges=float((self.unmatched * self._outlined).max()),
+            colour=min(1.0, 2 * float(self.colour.max())),
             bend=float((self.bend * self._outlined).max()),
         )
 
     @property
     def marks(self) -> Planes:
-        """From 0 to 1, where an outline or a detail is wrong, missing or added."""
-        return self.unmatched * self._outlined
+        """From 0 to 1, where an outline or a colour is wrong, missing or added."""
+        return np.maximum(self.unmatched * self._outlined, np.minimum(2 * self.colour, 1))
 
     @property
     def _outlined(self) -> Planes:

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from agentloop.scoring.likeness.planes import Planes, highest_near, lengths, resized, slopes
 
 _WEIGHTS = (16, 8, 4, 0.5)
-"""From full size down. An outline counts alike at the first three sizes, and a quarter as much at the last."""
+"""From full size down. An outline counts alike at the first three sizes, and less at the last."""
 _FAINT, _STRONG = 0.004, 0.3
 """A slope below the first is noise. Past the second, more contrast adds little."""
 _FULL = 280
-"""Strengths are bytes, for speed. On this scale the steepest edge that there can be leaves an eighth spare."""
+"""Strengths are bytes, for speed. On this scale the steepest possible edge leaves an eighth spare."""
 _Strengths = NDArray[np.uint8]
 
 

@@ -64,7 +64,7 @@ class Matches(Graded):
     region: Box | None = None
     """Compare only this box."""
     within: Error = 0.02
-    zero: Error = 1
+    zero: Error = 0.97
 
     @property
     def uses_units(self) -> bool:

@@ -18,7 +18,7 @@ _STIFFNESS = 0.06
 _DAMPING = 2e-5
 """Where the squared slope is below this there is nothing to align, and nothing moves."""
 _TONE = 2
-"""Bending goes by what is finer than this many pixels at an eighth of the size, or a tint would pull on it."""
+"""Bending goes by what is finer than this many pixels at an eighth of the size, or a tint would pull it."""
 _STEPS = 3
 
 

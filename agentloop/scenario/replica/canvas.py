@@ -4,6 +4,7 @@ Points are complex numbers. They may be added, and multiplied by a real number o
 is rounded differently by different processors, so use `turned`, and `length` in place of `abs`.
 """
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -82,18 +83,25 @@ def tapering(line: Points, start: float, end: float) -> Points:
     return ribbon(line, start + (end - start) * steps(line.shape[-1]))
 
 
+def bundled(outlines: Sequence[Points]) -> Points:
+    """Outlines of any lengths as one array, since one fill of many is far quicker than many fills of one."""
+    corners = np.arange(max((len(each) for each in outlines), default=1))
+    return np.array([each.take(corners, mode="clip") for each in outlines]).reshape(-1, len(corners))
+
+
 def cover(outlines: Points) -> tuple[Window, Field]:
     """The part of the picture that the outlines touch, and how much of each pixel there is inside any."""
     outlines = outlines.reshape(-1, outlines.shape[-1])
     x = np.floor(outlines.real * SHADES).astype(np.int64)
     y = np.floor(outlines.imag * (SCANS * SHADES)).astype(np.int64)
-    next_x, next_y = (np.concatenate([each[:, 1:], each[:, :1]], axis=1) for each in (x, y))
+    next_x, next_y = _following(x), _following(y)
     clockwise = np.sign((x * next_y - next_x * y).sum(axis=1, keepdims=True))
     winding = (np.sign(y - next_y) * clockwise).ravel()
 
     # Every place at which an edge crosses a scan line.
-    first = (np.minimum(y, next_y) // SHADES + 1).clip(0, SIZE * SCANS).ravel()
-    counts = (np.maximum(y, next_y) // SHADES + 1).clip(0, SIZE * SCANS).ravel() - first
+    scans = np.minimum(np.maximum(y // SHADES + 1, 0), SIZE * SCANS)
+    next_scans = _following(scans)
+    first, counts = np.minimum(scans, next_scans).ravel(), abs(next_scans - scans).ravel()
     edge = np.repeat(np.arange(counts.size), counts)
     if not edge.size:
         return (slice(0, 0), slice(0, 0)), np.zeros((0, 0), np.float32)
@@ -101,7 +109,7 @@ def cover(outlines: Points) -> tuple[Window, Field]:
     crossing = x.take(edge) + (scan * SHADES - y.take(edge)) * (next_x - x).take(edge) // (next_y - y).take(
         edge
     )
-    column, part = np.divmod(crossing.clip(0, SIZE * SHADES - 1), SHADES)
+    column, part = np.divmod(np.minimum(np.maximum(crossing, 0), SIZE * SHADES - 1), SHADES)
     row = scan // SCANS
 
     # A crossing changes the cover of all that is to its right, so a running total along each row gives it.
@@ -114,6 +122,10 @@ def cover(outlines: Points) -> tuple[Window, Field]:
     inside = np.cumsum(changes, dtype=np.int32).reshape(height, width + 1)[:, :-1]
     share = np.minimum(abs(inside).astype(np.float32) / (SCANS * SHADES), np.float32(1))
     return (slice(top, top + height), slice(left, left + width)), share
+
+
+def _following(corners: Field) -> Field:
+    return np.concatenate([corners[:, 1:], corners[:, :1]], axis=1)
 
 
 def stencil(outlines: Points) -> Field:
@@ -143,8 +155,9 @@ class Canvas:
             colour = np.broadcast_to(colour, self.pixels.shape)[:, window[0], window[1]]
         if isinstance(opacity, np.ndarray):
             opacity = np.broadcast_to(opacity, (SIZE, SIZE))[window]
-        self.wash(colour, share * opacity, window)
+        share *= opacity
+        self.wash(colour, share, window)
 
     def picture(self) -> Image.Image:
-        channels = (self.pixels.clip(0, 1) * 255 + 0.5).astype(np.uint8)
-        return Image.fromarray(np.stack(list(channels), axis=-1))
+        channels = (self.pixels * 255 + 0.5).clip(0, 255).astype(np.uint8)
+        return Image.merge("RGB", [Image.fromarray(channel) for channel in channels])

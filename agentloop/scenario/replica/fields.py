@@ -5,6 +5,7 @@ specified: + - * /, sqrt, floor, comparisons, indexing, cumsum and integer arith
 exp, powers, `interp`, matrix products, sums and means of floats, and Pillow's drawing and resizing.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -44,7 +45,7 @@ def ease(field: Field, start: float, end: float) -> Field:
 
 def randoms(dice: Dice, *shape: int, low: float = 0, high: float = 1) -> Field:
     """A whole array from one throw of the dice, by hashing each index."""
-    bits = np.arange(np.prod(shape), dtype=np.uint32) + np.uint32(dice.whole(0, 1 << 31))
+    bits = np.arange(math.prod(shape), dtype=np.uint32) + np.uint32(dice.whole(0, 1 << 31))
     for odd in (0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35):
         bits = (bits ^ (bits >> 15)) * np.uint32(odd)
     return low + (high - low) * (bits >> 8).astype(np.float32).reshape(shape) / (1 << 24)
@@ -117,7 +118,7 @@ def colours(codes: str) -> list[Colour]:
 
 def palette(dice: Dice, choices: Sequence[str]) -> list[Colour]:
     """One of the choices, with its hues all turned a little, so that no two seeds share their colours."""
-    turn = dice.between(-0.16, 0.16)
+    turn = dice.between(-0.11, 0.11)
     return [each + turn * (each[[1, 2, 0]] - each[[2, 0, 1]]) for each in colours(dice.pick(choices))]
 
 
@@ -130,4 +131,5 @@ def ramp(stops: Sequence[Colour], field: Field) -> Colour:
     """The first stop where the field is 0, and on through the others to the last where it is 1."""
     shares = np.arange(128, dtype=np.float32) / 128
     table = np.concatenate([mix(a, b, shares)[:, 0] for a, b in pairwise(stops)], axis=1)
-    return table.take((np.clip(field, 0, 1) * (table.shape[1] - 1)).astype(np.intp), axis=1)
+    shaded: Colour = table.take((np.clip(field, 0, 1) * (table.shape[1] - 1)).astype(np.intp), axis=1)
+    return shaded

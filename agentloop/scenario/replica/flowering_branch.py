@@ -8,16 +8,18 @@ from agentloop.scenario.replica.canvas import (
     MIDDLE,
     Canvas,
     Points,
+    bundled,
     circle,
     heading,
     length,
     ribbon,
     rounded,
+    sideways,
     tapering,
     turned,
     wandering,
 )
-from agentloop.scenario.replica.fields import Colour, X, Y, clouds, mix, palette, ramp, steps, wave
+from agentloop.scenario.replica.fields import Colour, X, Y, clouds, mix, palette, ramp, randoms, steps
 
 COLOURS = (  # two for the ground, then the disc, bark, two for leaves, petals, their heart, and berries
     "f3e8d0 e3cfa6 d9663f 3b2a24 35603f 8aa650 fff8f0 d94f6b a3202e",
@@ -29,6 +31,8 @@ COLOURS = (  # two for the ground, then the disc, bark, two for leaves, petals, 
     "122a24 2c4f3c d8c890 a08058 5a9450 c4d070 f8c85a d9582a f0e8d8",
     "dfe6ee aebfd8 fdfaf0 33303f 9a4a24 e09a3a 5a54b0 282560 c8382f",
 )
+Limb = tuple[Points, float]
+"""Its line, and its width where it starts."""
 
 
 def paint(dice: Dice, level: int) -> Image.Image:
@@ -40,107 +44,97 @@ def paint(dice: Dice, level: int) -> Image.Image:
 
     side = dice.between(0, 1)
     distant = _grown(dice, side + dice.between(0.3, 0.7), 1)
-    ghosts = [turned(_leaf(0.2, 0.1)[0] * 44, way) + at for at, way in _buds(dice, distant, 36, 22)]
-    canvas.fill(
-        np.concatenate([tapering(line, width, width * 0.3) for line, width in distant]).reshape(
-            len(distant), -1
-        ),
-        green,
-        0.2,
-    )
-    canvas.fill(np.array(ghosts), green, 0.2)
+    at, ways = _buds(dice, distant, 36, 22)
+    ghosts = [*_wood(distant, 1), *(at + turned(_leaves(dice, len(at), 0.2)[0] * 44, ways))]
+    canvas.fill(bundled(ghosts), green, 0.2)
 
     limbs = _grown(dice, side, level)
-    for line, width in limbs:
-        canvas.fill(tapering(line, width, width * 0.3), bark)
-    for line, width in limbs:
-        canvas.fill(tapering(line - width * (0.1 + 0.1j), width * 0.22, 0.1), mix(bark, disc, 0.35))
-    slimness, size = dice.between(0.15, 0.28), 70 - 8 * level
-    for at, way in _buds(dice, limbs, 18 + 18 * level, 24 - 3 * level):
-        scale = way * size * dice.between(0.65, 1.15)
-        blade, half, veins = (at + turned(part, scale) for part in _leaf(slimness, dice.between(-0.2, 0.2)))
-        colour = mix(green, fresh, dice.between(0, 1))
-        canvas.fill(blade, colour)
-        canvas.fill(half, mix(colour, bark * 0.4, 0.28))
-        canvas.fill(tapering(veins, 1.1, 0.4), mix(fresh, disc, 0.4), 0.75)
-    for at, way in _buds(dice, limbs, 2 + 2 * level, 60):
-        fruit = at + turned(heading(steps(dice.whole(3, 5)) * 0.3 - 0.15), way)[:, None] * dice.between(
-            20, 28
-        )
-        canvas.fill(ribbon(at + (fruit - at) * steps(2), 1.2), bark)
-        canvas.fill(fruit + circle() * 5.8, berry)
-        canvas.fill(fruit - 1.8 - 1.8j + circle(10) * 1.5, mix(berry, 1, 0.75))
-    petals = dice.whole(5, 7)
-    for at, way in _buds(dice, limbs, 5 + 6 * level, 44 - 5 * level):
-        _flower(canvas, dice, at + way * 6, dice.between(18, 33) - 2 * level, petals, petal, heart)
+    canvas.fill(_wood(limbs, 1), bark)
+    canvas.fill(_wood(limbs, 0.25) - 0.7 - 0.7j, mix(bark, disc, 0.35))
+    slimness = dice.between(0.15, 0.28)
+    at, ways = _buds(dice, limbs, 27 + 18 * level, 25 - 3 * level)
+    ways *= (72 - 7 * level) * randoms(dice, len(at), 1, low=0.65, high=1.15)
+    blades, halves, veins = (at + turned(part, ways) for part in _leaves(dice, len(at), slimness))
+    for layer in range(4):
+        colour = mix(green, fresh, layer / 3)
+        canvas.fill(blades[layer::4], colour)
+        canvas.fill(halves[layer::4], bark * 0.4, 0.28)
+        canvas.fill(tapering(veins[:, layer::4], 1.1, 0.4), mix(fresh, disc, 0.4), 0.75)
+
+    at, ways = _buds(dice, limbs, 2 + 2 * level, 70)
+    fan = heading(steps(dice.whole(3, 5)) * 0.3 - 0.15)[:, None, None]
+    fruit = at + turned(fan, ways) * randoms(dice, len(fan), len(at), 1, low=20, high=34)
+    canvas.fill(ribbon(at + (fruit - at) * steps(2), 1.2), bark)
+    canvas.fill(fruit + circle() * 5.8, berry)
+    canvas.fill(fruit - 1.8 - 1.8j + circle(10) * 1.5, mix(berry, 1, 0.75))
+    at, ways = _buds(dice, limbs, 6 + 6 * level, 56 - 5 * level)
+    _flowers(canvas, dice, at + ways * 6, 34 - 3 * level, petal, heart)
     return canvas.picture()
 
 
-def _grown(dice: Dice, turns: float, level: int) -> list[tuple[Points, float]]:
-    """Each limb's line, and its width where it starts. The first comes in from beyond the edge."""
-    start = MIDDLE - heading(turns + dice.between(-0.06, 0.06)) * 345
-    growing = [(complex(start), turns, 560.0, dice.between(17, 24), 0)]
+def _grown(dice: Dice, turns: float, level: int) -> list[Limb]:
+    """The first limb comes in from beyond the edge."""
+    way = complex(heading(turns + dice.between(-0.03, 0.03)))
+    start = MIDDLE - way * (280 / max(abs(way.real), abs(way.imag)))
+    growing = [(start, turns, 1.8 * float(length(start - MIDDLE)), dice.between(17, 24), 0)]
     limbs = []
     while growing:
         start, turns, reach, width, depth = growing.pop()
-        line = rounded(wandering(dice, start, turns, reach, 0.055 + 0.01 * depth, 7), 2)
+        line = rounded(wandering(dice, start, turns, reach, 0.04 + 0.015 * depth, 7), 2)
         limbs.append((line, width))
-        forks, side = (5 + level // 2, 2 + level // 3, 0)[depth], dice.pick((-1, 1))
+        forks, side = (6 + level // 2, 2 + level // 3, 0)[depth], dice.pick((-1, 1))
         for fork in range(forks):
-            along = 0.22 + 0.62 * (fork + dice.between(0, 0.8)) / forks
+            along = 0.15 + 0.7 * (fork + dice.between(0, 0.8)) / forks
             side = -side
             course = turns + side * dice.between(0.09, 0.18)
-            shorter = reach * dice.between(0.45, 0.65) * (1.1 - 0.7 * along)
+            shorter = reach * dice.between(0.5, 0.72) * (1.1 - 0.7 * along)
             growing.append(
                 (line[int(along * len(line))], course, shorter, width * 0.65 * (1 - 0.7 * along), depth + 1)
             )
     return limbs
 
 
-def _buds(
-    dice: Dice, limbs: list[tuple[Points, float]], count: int, gap: float
-) -> list[tuple[complex, complex]]:
-    """Places on the limbs, at least this far apart, each with the way that a leaf there would point."""
-    buds: list[tuple[complex, complex]] = []
-    for _ in range(count * 6):
-        line, _ = dice.pick(limbs[1:])
-        index = min(dice.whole(8, len(line) + 4), len(line) - 1)
-        at, step = complex(line[index]), complex(line[index] - line[index - 1])
-        crowded = buds and length(np.array(buds)[:, 0] - at).min() < gap
-        if len(buds) < count and not crowded and max(abs(at.real - 256), abs(at.imag - 256)) < 262:
-            buds.append((at, turned(step * (1 / length(step)), heading(dice.either_way(0.04, 0.17)))))
-    return buds
+def _wood(limbs: list[Limb], share: float) -> Points:
+    widths = np.array([[width * share] for _, width in limbs])
+    lines = np.array([line for line, _ in limbs])
+    return ribbon(lines, widths * (1 - 0.85 * steps(lines.shape[1])) + share * 0.6)
 
 
-def _leaf(slimness: float, curl: float) -> tuple[Points, Points, Points]:
-    """Its blade, the shaded half and the veins, for a leaf from 0 to 1."""
+def _buds(dice: Dice, limbs: list[Limb], count: int, gap: float) -> tuple[Points, Points]:
+    """Places on the limbs, at least this far apart, and the way that a leaf at each would point."""
+    lines = np.array([line for line, _ in limbs])
+    places, ways = lines[:, 8:].ravel(), sideways(lines)[:, 8:].ravel() * -1j
+    free = np.maximum(abs(places.real - 256), abs(places.imag - 256)) < 262
+    chosen: list[int] = []
+    while len(chosen) < count and free.any():
+        choices = free.nonzero()[0]
+        chosen.append(choices[dice.whole(0, len(choices) - 1)])
+        free &= length(places - places[chosen[-1]]) > gap
+    aside = heading(np.array([dice.either_way(0.04, 0.17) for _ in chosen]))
+    return places[chosen, None], turned(ways[chosen], aside)[:, None]
+
+
+def _leaves(dice: Dice, count: int, slimness: float) -> tuple[Points, Points, Points]:
+    """Their blades, their shaded halves and their veins. Each reaches from 0 to about 1."""
     along = steps(15)
-    rib = along + 1j * curl * along * along
-    blade = ribbon(rib, 0.02 + 9 * slimness * along * (1 - along) * (1.25 - 0.75 * along))
-    roots = rib[[2, 5, 8, 2, 5, 8], None]
-    veins = roots + (blade[[5, 8, 11, 24, 21, 18], None] - roots) * steps(3) * 0.85
-    return blade, np.concatenate([blade[:15], rib[::-1]]), np.vstack([veins, rib[[0, 7, 13]]])
+    ribs = along + 1j * randoms(dice, count, 1, low=-0.2, high=0.2) * along * along
+    blades = ribbon(ribs, 0.02 + 9 * slimness * along * (1 - along) * (1.25 - 0.75 * along))
+    roots, tips = ribs.T[[2, 5, 8, 2, 5, 8], :, None], blades.T[[5, 8, 11, 24, 21, 18], :, None]
+    veins = np.vstack([roots + (tips - roots) * steps(3) * 0.85, ribs[None, :, [0, 7, 13]]])
+    return blades, np.hstack([blades[:, :15], ribs[:, ::-1]]), veins
 
 
-def _flower(
-    canvas: Canvas, dice: Dice, at: complex, radius: float, petals: int, petal: Colour, heart: Colour
-) -> None:
-    ways = heading(np.arange(petals)[:, None] / petals + dice.between(0, 1))
-    round_ = np.arange(24) / 24
-    outline = (
-        0.52 + 0.48 * wave(round_ + 0.25) + 1j * wave(round_) * (1.6 + 0.6 * wave(round_ + 0.25)) / petals
-    )
-    tilt, squash = complex(heading(dice.between(0, 1))) * radius, dice.between(0.7, 1)
-
-    def placed(shape: Points) -> Points:
-        points: Points = at + turned(shape.real + 1j * squash * shape.imag, tilt)
-        return points
-
-    whorl = turned(outline, ways)
-    colour = mix(petal, heart, dice.between(0, 0.25))
-    canvas.fill(placed(whorl * 1.05), mix(petal, heart, 0.75))
-    canvas.fill(placed(turned(outline.real + 0.88j * outline.imag, ways)), colour)
-    for scale in (0.62, 0.42):
-        canvas.fill(placed(whorl * scale), heart, 0.33)
-    tips = heading(np.arange(9)[:, None] / 9) * 0.4
-    canvas.fill(np.vstack([placed(tips + circle(8) * 0.05), placed(circle(8) * 0.16)]), mix(heart, 0, 0.35))
+def _flowers(canvas: Canvas, dice: Dice, at: Points, radius: float, petal: Colour, heart: Colour) -> None:
+    petals, rim = dice.whole(5, 7), circle()
+    outline = 0.52 + 0.48 * rim.real + 1j * rim.imag * (1.6 + 0.6 * rim.real) / petals
+    whorl = turned(outline, circle(petals)[:, None])
+    tilts = heading(randoms(dice, len(at), 1, 1)) * radius * randoms(dice, len(at), 1, 1, low=0.6, high=1)
+    squash = randoms(dice, len(at), 1, 1, low=0.75)
+    for shape, colour, opacity in (
+        (whorl * 1.05, mix(petal, heart, 0.75), 1),
+        (turned(outline.real + 0.88j * outline.imag, circle(petals)[:, None]), petal, 1),
+        (whorl * 0.62, heart, 0.33),
+        (whorl * 0.42, heart, 0.33),
+        (np.vstack([circle(9)[:, None] * 0.4 + circle(8) * 0.05, circle(8) * 0.16]), heart * 0.65, 1),
+    ):
+        canvas.fill(at[:, None] + turned(shape.real + 1j * squash * shape.imag, tilts), colour, opacity)

@@ -24,10 +24,10 @@ def paint(dice: Dice, level: int) -> Image.Image:
     ground = inks.pop(dice.whole(0, 1))
     rings, fills = _dropped(dice, level, inks)
     way = complex(heading(dice.between(0, 1)))
-    rings = _combed(dice, rings, way, dice.between(170, 240), dice.between(90, 130) + 20 * level)
+    rings = _combed(dice, rings, way, dice.between(170, 240), dice.between(90, 130) + 10 * level)
     if level > 1:
-        gap = dice.between(190, 240) / level
-        rings = _combed(dice, rings, way * 1j, gap, gap * dice.either_way(0.55, 0.75))
+        gap = dice.between(190, 230) - 40 * level
+        rings = _combed(dice, rings, way * 1j, gap, gap * dice.either_way(0.45, 0.6))
     for corner in dice.shuffled((1, 1j, -1, -1j))[: dice.whole(2, 3)]:
         eye = turned(way, corner) * 150 + dice.point(70, 70)
         rings = _stirred(rings, eye, dice.between(75, 120), dice.either_way(0.45, 0.8))
@@ -40,16 +40,16 @@ def paint(dice: Dice, level: int) -> Image.Image:
 def _dropped(dice: Dice, level: int, inks: list[Colour]) -> tuple[Points, list[Colour]]:
     """The outline and colour of each drop. Some fall into the last, and the late ones are small."""
     drops: list[tuple[complex, float, Colour]] = []
-    across = 4 if level == 1 else 5
+    across = 4
     for cell in dice.shuffled(range(across * across)):
         centre = (complex(*divmod(cell, across)) - (across - 1) * (0.5 + 0.5j)) * (380 / across)
         centre, radius = centre + dice.point(45, 45), dice.between(150, 240) / across
-        for ink in dice.shuffled(inks)[: dice.whole(2, 3 if level < 3 else 4)]:
+        for ink in dice.shuffled(inks)[: dice.whole(2, 2 + level)]:
             drops.append((centre, radius, mix(ink, inks[0], dice.between(0, 0.15))))
             radius *= dice.between(0.65, 1)
-    drops += [(dice.point(250, 250), dice.between(5, 17), dice.pick(inks)) for _ in range(10 + 12 * level)]
+    drops += [(dice.point(250, 250), dice.between(5, 17), dice.pick(inks)) for _ in range(12 + 8 * level)]
 
-    edge = circle(900)
+    edge = circle(640)
     x, y = np.empty((2, len(drops), len(edge)), np.float32)
     for count, (centre, radius, _) in enumerate(drops):
         dx, dy = x[:count] - centre.real, y[:count] - centre.imag

@@ -20,6 +20,7 @@ from agentloop.scenario.replica.fields import (
     randoms,
     sample,
     steps,
+    wave,
 )
 
 SKIES = (  # the sky from the top down, then sunlight, rock and forest
@@ -35,18 +36,18 @@ SKIES = (  # the sky from the top down, then sunlight, rock and forest
 
 def paint(dice: Dice, level: int) -> Image.Image:
     *sky, sunlight, rock, forest = palette(dice, SKIES)
-    shore = dice.whole(215, 400)
+    shore = dice.whole(190, 410)
     sun = complex(dice.between(50, 460), shore * dice.between(0.15, 0.45))
     canvas = _sky(dice, level, sky, sunlight, sun, shore)
 
-    ranges = level + 2
+    ranges = 3 if level == 1 else 4
     for index in range(ranges):
         near = index / (ranges - 1)
         shade = mix(mix(rock, sky[1], 0.4 * (1 - near)), forest, near * 0.6)
         lit = mix(mix(sky[2], sunlight, 0.25), shade, 0.25 + 0.55 * near)
         rise = shore * (0.72 - 0.5 * near)
         haze = ease(Y, shore - rise * 0.7, shore + rise * 0.3) * 0.8
-        for x in dice.shuffled(range(dice.whole(-60, 60), 580, dice.whole(130, 210))):
+        for x in dice.shuffled(range(dice.whole(-60, 60), 580, dice.whole(190, 260) - 20 * level)):
             peak = complex(x + dice.between(-50, 50), shore - rise * dice.between(0.5, 1.05))
             tones = [mix(each, mix(sky[2], sky[1], near), haze) for each in (shade, lit)]
             snow = mix(lit, sunlight, 0.85) if near < 0.3 else None
@@ -69,7 +70,7 @@ def paint(dice: Dice, level: int) -> Image.Image:
         sails = size * np.array([[-0.1j, -1.7j, -0.7 - 0.1j], [0.1 - 0.1j, 0.1 - 1.4j, 0.7 - 0.1j]])
         canvas.fill(boat + sails, sunlight)
         canvas.fill(boat + size * 0.35j + sails.conjugate(), sunlight, 0.2)
-    _bank(canvas, dice, level, forest, mix(forest, rock, 0.55))
+    _bank(canvas, dice, level, forest, mix(forest, rock, 0.3))
     return canvas.picture()
 
 
@@ -79,19 +80,24 @@ def _sky(dice: Dice, level: int, sky: list[Colour], sunlight: Colour, sun: compl
     canvas.wash(sunlight, 0.7 / (1 + (dx * dx + dy * dy) / 2600))
     canvas.fill(sun + circle(64) * dice.between(14, 32), sunlight)
     above = (slice(0, shore), slice(None))
-    vapour = sample(clouds(dice, 3, 13, 4), X, Y[:shore] + 60 + (X - 256) * dice.between(-0.2, 0.2))
-    edge = 0.34 - 0.05 * level
-    canvas.wash(mix(sky[2], sunlight, 0.55), 0.85 * ease(vapour, edge, edge + 0.05), above)
-    canvas.wash(sky[1], 0.75 * ease(np.roll(vapour, -3, axis=0), edge + 0.06, edge + 0.25), above)
+    vapour = sample(clouds(dice, 4, 22, 3), X, Y[:shore] + 60 + (X - 256) * dice.between(-0.2, 0.2))
+    edge = 0.3 - 0.05 * level
+    canvas.wash(mix(sky[2], sunlight, 0.55), 0.7 * ease(vapour, edge, edge + 0.08), above)
+    canvas.wash(sky[1], 0.55 * ease(vapour, edge + 0.12, edge + 0.4), above)
     return canvas
 
 
-def _jagged(dice: Dice, start: complex, end: complex, rough: float) -> Points:
-    line = np.array([start, end])
-    for _ in range(5):
-        step = np.diff(line)
-        middles = line[:-1] + step * 0.5 + step * 1j * randoms(dice, len(step), low=-rough, high=rough)
-        line = np.insert(line, np.arange(1, len(line)), middles)
+def _jagged(dice: Dice, start: Points | complex, end: Points | complex, rough: float) -> Points:
+    """Lines of 33 points, made by pushing the middle of each straight piece aside."""
+    line = start + (end - start) * steps(33)
+    pushes = 1j * randoms(dice, *line.shape, low=-rough, high=rough)
+    for half in (16, 8, 4, 2, 1):
+        before, after, middles = (
+            line[..., : -half : 2 * half],
+            line[..., 2 * half :: 2 * half],
+            np.s_[..., half :: 2 * half],
+        )
+        line[middles] = (before + after) * 0.5 + (after - before) * pushes[middles]
     return line
 
 
@@ -105,23 +111,22 @@ def _mountain(
     snow: Colour | None,
 ) -> None:
     rise = shore + 12 - peak.imag
-    spread = sunward * (rise * dice.between(0.9, 1.3) + 45)
-    dark, spine, light = (
-        _jagged(dice, peak, peak + complex(spread * share, rise), rough)
-        for share, rough in ((-1, 0.15), (dice.between(-0.35, 0.25), 0.3), (1, 0.15))
-    )
+    spread = sunward * (rise * dice.between(0.95, 1.35) + 55)
+    feet = peak + 1j * rise + spread * np.array([[-1], [dice.between(-0.35, 0.2)], [1]])
+    dark, spine, light = _jagged(dice, peak, feet, 0.14) + 1j * rise * 0.3 * steps(33) * (1 - steps(33))
+    spine += spread * 0.05 * wave(steps(33) * dice.whole(2, 4))
     shade, lit = tones
     canvas.fill(np.concatenate([dark[::-1], light]), shade)
     canvas.fill(np.concatenate([spine[::-1], light]), lit)
     if snow is not None:
-        for flank, colour in ((dark, mix(snow, shade, 0.62)), (light, snow)):
-            hem = _jagged(dice, flank[9], spine[11], 0.12)[::4] + 1j * randoms(dice, 9, high=0.14) * rise * (
-                np.arange(9) % 2
-            )
+        for flank, colour in ((dark, mix(snow, shade[:, :1], 0.62)), (light, snow)):
+            teeth = 1j * randoms(dice, 9, high=0.14) * rise * (np.arange(9) % 2)
+            hem = flank[9] + (spine[11] - flank[9]) * steps(9) + teeth
             canvas.fill(np.concatenate([flank[:9], hem, spine[:11][::-1]]), colour)
-    for start in (5, 11, 17):
-        gully = _jagged(dice, light[start], light[start] + complex(-0.14 * spread, 0.4 * rise), 0.25)[::2]
-        canvas.fill(ribbon(gully, rise * 0.17 * steps(17) * (1 - steps(17))), shade, 0.7)
+    tops = light[[dice.whole(3, 6), dice.whole(10, 13), dice.whole(16, 20)], None]
+    gullies = _jagged(dice, tops, tops + complex(0.06 * spread, 0.45 * rise), 0.16)[:, ::2]
+    inner = gullies - spread * 0.3 * steps(17) * (1 - steps(17))
+    canvas.fill(np.hstack([gullies, inner[:, ::-4]]), shade, 0.6)
 
 
 def _pines(dice: Dice, feet: Points, heights: Field, tiers: int = 5) -> Points:
@@ -141,7 +146,7 @@ def _mirror(canvas: Canvas, dice: Dice, shore: int, water: Colour) -> None:
     depth = Y[shore:] - shore
     ripples = noise(dice, 9, 130)[shore:] * (2 + depth * 0.09)
     for channel, tint in zip(canvas.pixels, water, strict=True):
-        mirrored = sample(channel[:shore], X + ripples, shore - depth + ripples * 0.3)
+        mirrored = sample(channel[:shore], X + ripples, shore - depth)
         channel[shore:] = mix(mirrored, tint, 0.14 + depth / 800)
 
 

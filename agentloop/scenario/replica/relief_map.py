@@ -1,5 +1,7 @@
 """Land tinted by height and lit from one side, with contours, rivers and roads. It calls for tone."""
 
+from itertools import combinations
+
 import numpy as np
 from PIL import Image
 
@@ -63,20 +65,20 @@ def paint(dice: Dice, level: int) -> Image.Image:
     for source in scattered(dice, 6 + 6 * level)[:, 0] + MIDDLE:
         river = _downhill(lie, height, source)
         if len(river) > 6:
-            canvas.fill(tapering(rounded(river, 2), 0.8, 3.6), mix(deep, shallow, 0.3))
+            canvas.fill(tapering(rounded(river, 2), 0.8, 3.6), deep)
 
     depth = -height * 9 - 0.5
     terraces = np.floor(depth) + np.clip((depth - np.floor(depth)) / (steep * 11), 0, 1)
     canvas.wash(ramp([shallow, deep], (terraces + 0.5) / 4.5), 1 - land)
     canvas.wash(ink, 0.85 * ease(abs(inland), 1.4, 0.2))
     _grid(canvas, dice, ink)
-    _settle(canvas, dice, height, 4 * level + 4, road, ink)
+    _settle(canvas, dice, height, 4 * level + 6, road, ink)
     return canvas.picture()
 
 
 def _terrain(dice: Dice, level: int) -> tuple[Field, Field]:
     """The broad lie of the land, and its height: 0 at the coast, and about 1 on the peaks."""
-    lie = clouds(dice, dice.whole(3, 4), dice.whole(3, 4), 3)
+    lie = clouds(dice, dice.whole(4, 5), dice.whole(4, 5), 3)
     ranked = np.sort(lie[::8, ::8], axis=None)
     coast = ranked[int(len(ranked) * dice.between(0.22, 0.5))]
     lie = (lie - coast) / (ranked[-40] - coast)
@@ -113,21 +115,23 @@ def _grid(canvas: Canvas, dice: Dice, ink: Colour) -> None:
 
 
 def _settle(canvas: Canvas, dice: Dice, height: Field, count: int, road: Colour, ink: Colour) -> None:
-    """Towns in the lowlands, each with a road to the nearest before it that can be reached by land."""
+    """Towns in the lowlands, and the short roads that join them by land."""
     sites = scattered(dice, 200, 240)[:, 0] + MIDDLE
     heights = sample(height, sites.real, sites.imag)
+    sites = sites[(heights > 0.04) & (heights < 0.45)]
     towns: list[complex] = []
-    for site in sites[(heights > 0.04) & (heights < 0.45)]:
-        if len(towns) == count or any(length(site - town) < 50 for town in towns):
-            continue
-        for town in sorted(towns, key=lambda town: float(length(town - site)))[:2]:
-            bends = site + (town - site) * steps(7)
-            bends[1:-1] += scattered(dice, 5, float(length(town - site)) / 11)[:, 0]
+    while len(sites) and len(towns) < count:
+        towns.append(complex(sites[0]))
+        sites = sites[length(sites - sites[0]) > 55]
+    for start, end in combinations(towns, 2):
+        reach = float(length(end - start))
+        detours = np.maximum(length(np.array(towns) - start), length(np.array(towns) - end))
+        if reach < 230 and detours.min() >= reach:
+            bends = start + (end - start) * steps(7)
+            bends[1:-1] += scattered(dice, 5, reach / 10)[:, 0]
             route = rounded(bends, 2)
             if sample(height, route.real, route.imag).min() > 0:
                 canvas.fill(ribbon(route, 2.2), road)
-                break
-        towns.append(complex(site))
     for town in towns:
         radius = dice.between(4, 7)
         for inset, colour in ((0, ink), (1.3, mix(ink, 1, 0.95)), (3.2, road)):

@@ -9,11 +9,13 @@ from agentloop.scenario.generated.dice import Dice
 from agentloop.scenario.replica.canvas import (
     Canvas,
     Points,
+    bundled,
     circle,
     cover,
     heading,
     ribbon,
     rounded,
+    sideways,
     stencil,
     tapering,
     turned,
@@ -30,6 +32,7 @@ from agentloop.scenario.replica.fields import (
     ease,
     mix,
     palette,
+    steepness,
     steps,
     wave,
 )
@@ -51,6 +54,7 @@ POTS = (  # half the width at even steps from the lip to the foot, as a share of
     (0.08, 0.05, 0.22, 0.07, 0.3, 0.31, 0.16),
     (0.2, 0.13, 0.1, 0.12, 0.24, 0.26, 0.13),
 )
+SQUARE = np.array([0, 1, 1 + 1j, 1j])
 TILT = 0.24
 """How tall a level circle looks, as a share of its width."""
 
@@ -74,24 +78,28 @@ class Thing:
 
 def paint(dice: Dice, level: int) -> Image.Image:
     wall, table, inlay, *glazes = palette(dice, ROOMS)
-    edge, light = dice.whole(170, 330), dice.either_way(0.5, 0.8)
-    canvas = _room(dice, level, edge, light, wall, table, inlay)
+    edge, light = dice.whole(150, 350), dice.either_way(0.5, 0.8)
+    canvas = Canvas(wall)
+    _wall(canvas, dice, level, light, wall, inlay)
+    _table(canvas, dice, level, edge, table, inlay)
+    canvas.wash(wall * 0.12, 0.5 * ease((256 - X) * light + abs(Y - edge - 20) * 0.3, -60, 330))
     things = _arranged(dice, level, edge, glazes)
 
-    cast = [
-        each.foot + (line := each.outline()).real + line.imag * complex(light * 1.2, 0.3) for each in things
-    ]
-    shadow = np.maximum.reduce([stencil(outline) for outline in cast])
-    canvas.wash(wall * 0.15, blurred(shadow, 2) * 0.55 * ease(Y, edge - 1, edge + 1))
+    shadows = []
     for thing in things:
-        fading = 0.4 * ease(Y, thing.foot.imag + thing.height * 0.8, thing.foot.imag)
+        outline = thing.outline()
+        shadows.append(thing.foot + outline.real + outline.imag * complex(light * 1.2, 0.3))
+        shadows.append(
+            thing.foot + _level_circle(max(thing.side[-1].real * 1.25, thing.side.real.max() * 0.7))
+        )
+    canvas.wash(wall * 0.15, blurred(stencil(bundled(shadows)), 2) * 0.6 * ease(Y, edge - 1, edge + 1))
+    for thing in things:
+        fading = 0.55 * ease(Y, thing.foot.imag + thing.height * 0.8, thing.foot.imag)
         canvas.fill(thing.foot + thing.outline().conjugate(), thing.colour * 0.75, fading)
     for thing in things:
-        width = max(thing.side[-1].real, thing.side.real.max() * 0.6)
-        for spread in (1.1, 1.25, 1.4):
-            canvas.fill(thing.foot - light * 4 + _level_circle(width * spread), wall * 0.1, 0.22)
+        canvas.fill(thing.foot + 1.5j + _level_circle(max(thing.side[-1].real + 1, 9)), wall * 0.1, 0.6)
         _shade(canvas, dice, thing, light, table)
-        _finish(canvas, dice, thing, level)
+        _finish(canvas, dice, thing)
     return canvas.picture()
 
 
@@ -100,34 +108,26 @@ def _level_circle(radius: float) -> Points:
     return points
 
 
-def _room(
-    dice: Dice, level: int, edge: int, light: float, wall: Colour, table: Colour, inlay: Colour
-) -> Canvas:
-    canvas = Canvas(wall)
+def _wall(canvas: Canvas, dice: Dice, level: int, light: float, wall: Colour, inlay: Colour) -> None:
+    """Striped paper, and the patch of sun that a window throws on it."""
     stripes = ease(wave(X / dice.between(60, 110) * level), 0.3, 0.5)
-    canvas.wash(mix(wall, inlay, 0.5), stripes * dice.pick((0.12, 0.3)))
-    panes = np.array([[complex(x, y)] for x in range(3) for y in range(3)]) + np.array(
-        [0, 0.88, 0.88 + 0.9j, 0.9j]
-    )
-    patch = complex(dice.between(0, 300), dice.between(-40, 60)) + (
-        panes.real * (1 - 0.4j * light) + 1.2j * panes.imag
-    ) * dice.between(55, 80)
-    canvas.wash(mix(wall, colours("fff0c8")[0], 0.6), blurred(stencil(patch), 2) * 0.75)
+    canvas.wash(mix(wall, inlay, 0.5), stripes * dice.pick((0.2, 0.4)))
+    panes = np.array([[complex(x, y)] for x in range(dice.whole(2, 4)) for y in range(3)]) + SQUARE * 0.89
+    slanted = panes.real * (1 - 0.4j * light) + 1.2j * panes.imag
+    patch = complex(dice.between(0, 300), dice.between(-40, 60)) + slanted * dice.between(55, 80)
+    canvas.wash(mix(wall, colours("fff0c8")[0], 0.7), blurred(stencil(patch), 2) * 0.8)
 
-    top = np.array([1j * edge, SIZE + 1j * edge, SIZE + SIZE * 1j, SIZE * 1j])
-    canvas.fill(top, table)
-    cells = np.array([[complex(x, y)] for x in range(-14, 14) for y in range(-14, 14) if (x + y) % 2])
-    tile = dice.pick((np.array([0, 1, 1 + 1j, 1j]), 0.5 + 0.5j + circle() * 0.5))
-    flat = turned(cells + tile, heading(dice.between(0, 1))) * (0.3 - 0.04 * level)
+
+def _table(canvas: Canvas, dice: Dice, level: int, edge: int, table: Colour, inlay: Colour) -> None:
+    """Checks or spots, in perspective."""
+    canvas.fill(SQUARE * SIZE + 1j * edge, table)
+    cells = np.array([[complex(x, y)] for x in range(-16, 16) for y in range(-16, 16) if (x + y) % 2])
+    tile = dice.pick((SQUARE, 0.5 + 0.5j + circle() * 0.5))
+    flat = turned(cells + tile, heading(dice.between(0, 1))) * (0.3 - 0.03 * level)
     flat = flat[(flat.imag.min(axis=1) > -0.8) & (flat.imag.max(axis=1) < 2.6)]
-    seen = (
-        256
-        + (flat.real * 420 + 1j * 2 * (SIZE - edge)) * (1 / (1.3 + flat.imag * 0.7))
-        + 1j * (edge - (SIZE - edge) * 0.8)
-    )
+    depth, nearness = SIZE - edge, 1 / (1.3 + flat.imag * 0.7)
+    seen = complex(SIZE / 2, edge - depth * 0.8) + (flat.real * 420 + 2j * depth) * nearness
     canvas.fill(seen, inlay, 0.75 * ease(Y, edge - 0.5, edge + 0.5))
-    canvas.wash(wall * 0.12, 0.5 * ease((256 - X) * light + abs(Y - edge - 20) * 0.3, -60, 330))
-    return canvas
 
 
 def _arranged(dice: Dice, level: int, edge: int, glazes: list[Colour]) -> list[Thing]:
@@ -137,7 +137,7 @@ def _arranged(dice: Dice, level: int, edge: int, glazes: list[Colour]) -> list[T
     for place in range(pots):
         x = 30 + 452 * (place + dice.between(0.2, 0.8)) / pots
         foot = complex(x, edge + (SIZE - edge) * dice.between(0.15, 0.55))
-        height = dice.between(130, min(foot.imag - 30, 310 - 15 * level))
+        height = min(foot.imag - 25, 310 - 15 * level) * dice.between(0.55, 1)
         widths = np.array([each * dice.between(0.88, 1.12) for each in dice.pick(POTS)])
         glaze, trim = dice.shuffled(glazes)[:2]
         things.append(Thing(foot, height, rounded(widths + 1j * (steps(7) - 1), 4) * height, glaze, trim))
@@ -156,6 +156,7 @@ def _arranged(dice: Dice, level: int, edge: int, glazes: list[Colour]) -> list[T
 
 
 def _shade(canvas: Canvas, dice: Dice, thing: Thing, light: float, table: Colour) -> None:
+    """Lights it as a solid turned on a wheel, with a little of the table's colour in its shade."""
     window, share = cover(thing.foot + thing.outline())
     x, y = X[:, window[1]] - thing.foot.real, Y[window[0]] - thing.foot.imag
     side = thing.side
@@ -171,12 +172,14 @@ def _shade(canvas: Canvas, dice: Dice, thing: Thing, light: float, table: Colour
     colour = thing.colour
     if thing.trim is not None:
         colour = mix(colour, thing.trim, _pattern(dice, across, y - TILT * radius * front, thing.height))
-    facing = (across * light + flare * 0.5 + front * 0.58) * upright / float(np.sqrt(light * light + 0.59))
-    gleam = (
-        (across * light * 0.6 + flare * 0.3 + front * 0.88)
-        * upright
-        / float(np.sqrt(light * light * 0.36 + 0.865))
-    )
+
+    def towards(right: float, up: float, out: float) -> Field:
+        """1 where the surface faces squarely this way."""
+        size = float(np.sqrt(right * right + up * up + out * out))
+        cosine: Field = (across * right + flare * up + front * out) * upright / size
+        return cosine
+
+    facing, gleam = towards(light, 0.5, 0.58), towards(light * 0.6, 0.3, 0.88)
     colour = colour * (0.27 + 0.8 * ease(facing, -0.25, 1.1)) + table * 0.3 * ease(facing, 0.1, -0.8)
     canvas.wash(mix(colour, 1, 0.7 * ease(gleam, 0.98, 0.996) + 0.16 * ease(gleam, 0.8, 1)), share, window)
 
@@ -193,10 +196,10 @@ def _pattern(dice: Dice, across: Field, down: Field, height: float) -> Field:
         )
     )
     rings = np.maximum(2 - abs(abs(offset) - half - 6), height * 0.02 - abs(down + height * 0.9))
-    return ease(np.maximum(figure, rings), -0.9, 0.9)
+    return ease(np.maximum(figure / np.maximum(steepness(figure), 1), rings), -0.9, 0.9)
 
 
-def _finish(canvas: Canvas, dice: Dice, thing: Thing, level: int) -> None:
+def _finish(canvas: Canvas, dice: Dice, thing: Thing) -> None:
     """A fruit's stalk, or a pot's mouth and perhaps some sprigs in it."""
     top = thing.foot - 1j * thing.height
     bark, green = colours("3a2818 5f8a48")
@@ -205,9 +208,15 @@ def _finish(canvas: Canvas, dice: Dice, thing: Thing, level: int) -> None:
         return
     canvas.fill(top + _level_circle(thing.side[0].real + 1), mix(thing.colour, 1, 0.3))
     canvas.fill(top + _level_circle(thing.side[0].real * 0.82), thing.colour * 0.22)
-    for _ in range(dice.pick((0, level + 1, level + 2))):
-        stem = rounded(wandering(dice, top + 1j, dice.between(-0.34, -0.16), dice.between(70, 150), 0.04), 2)
-        canvas.fill(tapering(stem, 2.2, 1), bark)
-        ways = heading(-0.25 + 0.14 * (-1) ** np.arange(7)[:, None] + (stem[-1] - stem[0]).real / 900)
-        leaves = ribbon(stem[8:27:3, None] + ways * steps(9) * 24, 36 * steps(9) * (1 - steps(9)))
-        canvas.fill(leaves, green * dice.between(0.6, 1.3))
+    stems = [
+        wandering(dice, top + 1j, dice.between(-0.34, -0.16), dice.between(70, 150), 0.04)
+        for _ in range(dice.pick((0, 2, 3)))
+    ]
+    if stems:
+        lines = rounded(np.array(stems), 2)
+        canvas.fill(tapering(lines, 2.2, 1), bark)
+        for side, shade in ((0, 0.7), (1, 1.15)):
+            nodes = np.s_[:, 9 + 2 * side :: 4, None]
+            ways = turned(sideways(lines)[nodes], heading(-0.12 - 0.26 * side))
+            leaves = ribbon(lines[nodes] + ways * steps(9) * 24, 36 * steps(9) * (1 - steps(9)))
+            canvas.fill(leaves, green * shade)

@@ -1,5 +1,8 @@
 """A town on a river, with its blocks, houses, parks and squares. It calls for fine, straight detail."""
 
+from itertools import pairwise
+from typing import NamedTuple
+
 import numpy as np
 from PIL import Image
 
@@ -8,6 +11,7 @@ from agentloop.scenario.replica.canvas import (
     MIDDLE,
     Canvas,
     Points,
+    bundled,
     circle,
     heading,
     ribbon,
@@ -25,67 +29,75 @@ COLOURS = (  # streets, yards, ink, water, parks, then the roofs
     "22242a 45474f 0c0c10 4fb5c0 5f9a5f e8dcc4 e09a4a c85a48",
     "f6efe0 c9d4cf 1c3040 1f4068 b5c478 3f8a94 e8b84a 7fb8b5",
 )
+SHADOW = 1.6 + 1.6j
 Block = list[complex]
 """The corners of a convex plot, clockwise on the page."""
 
 
+class Town(NamedTuple):
+    parks: list[Points]
+    yards: list[Points]
+    houses: tuple[list[Points], ...]
+    """A list for each colour of roof."""
+    trees: list[complex]
+
+
 def paint(dice: Dice, level: int) -> Image.Image:
     street, yard, ink, water, park, *roofs = palette(dice, COLOURS)
+    hub, count = MIDDLE + dice.point(150, 150), dice.whole(5, 7)
+    avenues = heading(dice.between(0, 1) + (np.arange(count) + randoms(dice, count, high=0.5)) / count)
+    town = _town(dice, level, hub, avenues.tolist())
+
     canvas = Canvas(street)
-    hub, turns = MIDDLE + dice.point(150, 150), dice.between(0, 1)
-    course = dice.between(0, 1)
-    bank = heading(course + 0.25)
-    aside = -1 if turned(hub - MIDDLE, bank.conjugate()).real > 0 else 1
-    source = MIDDLE + bank * aside * dice.between(40, 120) - heading(course) * 420
-    bends = source + turned(steps(7) * 840 + 1j * randoms(dice, 7, low=-85, high=85), heading(course))
-    river, breadth = rounded(bends, 4), dice.between(34, 58)
+    canvas.fill(bundled(town.parks), park)
+    canvas.fill(bundled(town.yards), yard)
+    canvas.fill(bundled([house for houses in town.houses for house in houses]) + SHADOW, ink, 0.55)
+    for houses, roof in zip(town.houses, roofs, strict=True):
+        canvas.fill(bundled(houses), roof)
+    _plant(canvas, np.array(town.trees), park, ink)
 
-    # Avenues fan out from a round square, and each wedge between two has its own grid.
-    count = dice.whole(5, 7)
-    avenues = [
-        complex(heading(turns + (index + dice.between(-0.25, 0.25)) / count)) for index in range(count)
-    ]
-    houses: list[list[Points]] = [[] for _ in roofs]
-    trees = []
-    for first, second in zip(avenues, avenues[1:] + avenues[:1], strict=True):
-        wedge = [MIDDLE + corner * 290 for corner in (-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j)]
-        wedge = _cut(_cut(wedge, hub, first, 6), hub, -second, 6)
-        usual = dice.whole(0, 2)
-        grid = dice.pick((first, second))
-        for block in _divided(dice, wedge, grid, 160 - 26 * level, 3):
-            if dice.between(0, 1) < 0.16:
-                canvas.fill(np.array(block), park)
-                trees += [_middle(bed) for bed in _divided(dice, block, grid, 28, 2)]
-                continue
-            canvas.fill(np.array(block), yard)
-            for lot in _divided(dice, block, grid, 46 - 6 * level, 0.8):
-                if dice.between(0, 1) < 0.84:
-                    houses[dice.pick((usual, usual, usual, 0, 1, 2))].append(
-                        np.array((lot + lot[-1:] * 9)[:10])
-                    )
-                else:
-                    trees.append(_middle(lot))
-    for lots, roof in zip(houses, roofs, strict=True):
-        if lots:
-            canvas.fill(np.array(lots) + 1.6 + 1.6j, ink, 0.55)
-            canvas.fill(np.array(lots), roof)
-    _plant(canvas, np.array(trees), park, ink)
-
-    canvas.fill(ribbon(river, breadth + 30), street)
-    canvas.fill(ribbon(river, breadth + 16), park)
-    canvas.fill(ribbon(river, breadth + 2.5), ink)
-    canvas.fill(ribbon(river, breadth), mix(water, street, 0.25))
-    canvas.fill(ribbon(river, breadth - 9), water)
-    for avenue in avenues:
-        line = hub + avenue * np.array([0, 700])
-        canvas.fill(ribbon(line + 2 + 2j, 13), ink, 0.5 * stencil(ribbon(river, breadth)))
-        canvas.fill(ribbon(line, 11), street)
-        canvas.fill(ribbon(hub + avenue * (np.arange(40)[:, None] * 16 + [0, 8]), 1.1), ink, 0.45)
+    river, breadth = _river(dice, hub), dice.between(34, 58)
+    for wider, colour in ((30, street), (16, park), (2.5, ink), (0, mix(water, street, 0.25)), (-9, water)):
+        canvas.fill(ribbon(river, breadth + wider), colour)
+    lines = hub + avenues[:, None] * np.array([0, 700])
+    canvas.fill(ribbon(lines + SHADOW, 13), ink, 0.5 * stencil(ribbon(river, breadth)))
+    canvas.fill(ribbon(lines, 11), street)
+    dashes = hub + avenues[:, None, None] * (np.arange(40)[:, None] * 16 + [0, 8])
+    canvas.fill(ribbon(dashes, 1.3), roofs[0], 0.8)
     radius = dice.between(36, 52)
     for share, colour in ((1, street), (0.72, park), (0.34, street), (0.25, water)):
         canvas.fill(hub + circle(64) * radius * share, colour)
     _plant(canvas, hub + circle(dice.whole(7, 11)) * radius * 0.54, park, ink)
     return canvas.picture()
+
+
+def _river(dice: Dice, hub: complex) -> Points:
+    """It passes the middle of the plan on the side away from the hub."""
+    way = complex(heading(dice.between(0, 1)))
+    side = -1j if turned(hub - MIDDLE, way.conjugate()).imag > 0 else 1j
+    bends = (steps(7) - 0.5) * 840 + side * (dice.between(40, 120) + randoms(dice, 7, low=-85, high=85))
+    return rounded(MIDDLE + turned(bends, way), 4)
+
+
+def _town(dice: Dice, level: int, hub: complex, avenues: list[complex]) -> Town:
+    """The avenues fan out from the hub. Each wedge between two has its own grid, and its usual roof."""
+    town = Town(parks=[], yards=[], houses=([], [], []), trees=[])
+    sheet = [MIDDLE + corner * 270 for corner in (-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j)]
+    for first, second in pairwise([*avenues, avenues[0]]):
+        wedge = _cut(_cut(sheet, hub, first, 6), hub, -second, 6)
+        grid, usual = dice.pick((first, second)), dice.pick(town.houses)
+        for block in _divided(dice, wedge, grid, 175 - 28 * level, 3):
+            if dice.between(0, 1) < 0.16:
+                town.parks.append(np.array(block))
+                town.trees.extend(_middle(bed) for bed in _divided(dice, block, grid, 30, 2))
+                continue
+            town.yards.append(np.array(block))
+            for lot in _divided(dice, block, grid, 62 - 10 * level, 0.8):
+                if dice.between(0, 1) < 0.84:
+                    dice.pick((usual, usual, usual, *town.houses)).append(np.array(lot))
+                else:
+                    town.trees.append(_middle(lot))
+    return town
 
 
 def _cut(block: Block, point: complex, way: complex, margin: float) -> Block:
@@ -123,6 +135,6 @@ def _middle(block: Block) -> complex:
 
 def _plant(canvas: Canvas, trees: Points, park: Colour, ink: Colour) -> None:
     crowns = trees.reshape(-1, 1)
-    canvas.fill(crowns + 1.6 + 1.6j + circle(14) * 5, ink, 0.4)
+    canvas.fill(crowns + SHADOW + circle(14) * 5, ink, 0.4)
     canvas.fill(crowns + circle(14) * 5, park * 0.66)
     canvas.fill(crowns - 1.2 - 1.2j + circle(14) * 2.6, park * 0.88)

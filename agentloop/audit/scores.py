@@ -13,6 +13,7 @@ from agentloop.plaintext import counted, one_line
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.order import Order
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.run import Run
 from agentloop.trace.scorecard import JudgeCall, Scorecard
@@ -25,6 +26,7 @@ _Place = tuple[Arm | None, int]
 class ScoresAudit:
     def __init__(self, run: Run, store: ScoreStore, hashes: Hashes, findings: FindingLog) -> None:
         self.store = store
+        self._order = Order(run.manifest)
         self.results: defaultdict[EpisodeKey, list[EpisodeResult]] = defaultdict(list)
         """Each episode's lines, oldest first."""
         self._run, self._hashes, self._findings = run, hashes, findings
@@ -76,9 +78,7 @@ class ScoresAudit:
         if differing := [name for name, value in again if value != getattr(stored, name)]:
             reason = f"the line for {key.folder} does not follow from its log and scorecards: {differing[0]}"
             self._findings.note(self.store.results_path, "differs", reason)
-        unplayed = [
-            f"{arm} not finished" for arm in self._run.manifest.settings.arms if arm not in stored.arms
-        ]
+        unplayed = [f"{arm} not finished" for arm in self._order.arms(key) if arm not in stored.arms]
         self._unfinished.update(one_line(problem, 120) for problem in (*stored.problems, *unplayed))
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from agentloop.boards.row_data import RowData
 from agentloop.boards.scored_run import ScoredRun
 from agentloop.boards.vendors import kinship
-from agentloop.plaintext import listed
+from agentloop.plaintext import counted, listed
 from agentloop.scenario.checks import Skill
 from agentloop.scenario.schema import Dimension
 from agentloop.trace.exams import Trap
@@ -63,8 +63,8 @@ def undermined(entry: RowData) -> dict[Dimension, list[Skill | Trap]]:
 
 
 def _has_gaps(source: ScoredRun) -> bool:
-    results, arms = source.results.values(), set(source.manifest.settings.arms)
-    unfinished = any(result.problems or result.arms.keys() != arms for result in results)
+    results, arms = source.results.values(), source.order.arms
+    unfinished = any(result.problems or set(arms(result.key)) - result.arms.keys() for result in results)
     return unfinished or len(results) < sum(map(len, source.planned.values()))
 
 
@@ -77,6 +77,13 @@ def notes_on(source: ScoredRun) -> list[str]:
         )
     if source.is_rescoring and _has_gaps(source):
         notes.append(f"This scorer has not scored all of {name}; {source.remedy}.")
+    if left_out := sum(
+        result != source.counted[key] for key, result in source.results.items() if not result.problems
+    ):
+        notes.append(
+            f"{name} is not finished, and quick episodes finish first. So it is scored only up to the first "
+            f"gap in its planned order, which leaves out {counted(left_out, 'finished episode')}."
+        )
     if unscorable := [each for each in source.scenarios if not scorer.can_score(each)]:
         remedy = f"run `agentloop score {source.run.folder} --judge MODEL`"
         notes.append(f"Only a judge can score {listed(unscorable, 3)}: {remedy}.")

@@ -93,9 +93,11 @@ class RowData:
     def cohort(self) -> Cohort:
         return Cohort.of(self.source, self.model, self.arm)
 
-    @property
+    @cached_property
     def planned(self) -> list[EpisodeKey]:
-        return self.source.planned[self.model]
+        """An arm that was stopped is owed no more."""
+        keys = self.source.planned[self.model]
+        return [key for key in keys if self.arm is None or self.arm in self.source.order.arms(key)]
 
     @cached_property
     def families(self) -> dict[str, str]:
@@ -105,7 +107,7 @@ class RowData:
 
     @cached_property
     def results(self) -> list[EpisodeResult]:
-        return [result for key in self.planned if (result := self.source.results.get(key))]
+        return [result for key in self.planned if (result := self.source.counted.get(key))]
 
     @cached_property
     def scored(self) -> list[tuple[EpisodeResult, Score]]:
@@ -115,6 +117,11 @@ class RowData:
     def missing(self) -> list[EpisodeKey]:
         present = {result.key for result, _ in self.scored}
         return [key for key in self.planned if key not in present]
+
+    @property
+    def lost(self) -> list[EpisodeKey]:
+        """Missing within the finished stretch. Only these can have gone missing for how they turned out."""
+        return [key for key in self.missing if key in self.source.reached]
 
     def observe(self, read: Reader) -> list[Observation]:
         return self.observations((result.key, read(score)) for result, score in self.scored)

@@ -8,7 +8,9 @@ from typing import Self
 
 from agentloop.boards.judge_status import JudgeStatus, judge_status
 from agentloop.errors import InputError
+from agentloop.trace.events import Arm
 from agentloop.trace.manifest import EpisodeKey, Manifest
+from agentloop.trace.order import Order
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.run import Run, RunLike
 from agentloop.trace.scores import ScoreStore
@@ -57,9 +59,32 @@ class ScoredRun:
         by_model: dict[str, list[EpisodeKey]] = {spec.title: [] for spec in self.manifest.settings.models}
         scenarios = set(self.scenarios)
         for key in self.manifest.episodes:
-            if key.scenario in scenarios:
+            if key.scenario in scenarios and self.order.arms(key):
                 by_model[key.model].append(key)
         return by_model
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(self.manifest)
+
+    @cached_property
+    def reached(self) -> set[EpisodeKey]:
+        """Each model's finished stretch. What lies beyond is left out by the order, whatever it scored."""
+        return {key for model in self.planned for key in self.order.stretch(model, self.results)}
+
+    @cached_property
+    def counted(self) -> dict[EpisodeKey, EpisodeResult]:
+        """`results`, with no scores beyond the finished stretch, but in a row that has every one."""
+        beyond = {key: each for key, each in self.results.items() if key not in self.reached}
+        partial = {
+            model: [arm for arm in (None, *self.manifest.settings.arms) if not self._is_whole(model, arm)]
+            for model in {key.model for key in beyond}
+        }
+        return self.results | {key: each.without_scores(partial[key.model]) for key, each in beyond.items()}
+
+    def _is_whole(self, model: str, arm: Arm | None) -> bool:
+        keys = self.planned.get(model, ())
+        return all(key in self.results and self.results[key].score(arm) for key in keys)
 
     @cached_property
     def standing(self) -> JudgeStatus | None:

@@ -11,7 +11,7 @@ from agentloop.render.requirements import needs_browser
 from agentloop.runner.budget import spent_on
 from agentloop.runner.config import RunConfig
 from agentloop.runner.estimate import CostEstimate, Work, estimate_of
-from agentloop.runner.plan import conditions, freeze, planned_episodes
+from agentloop.runner.plan import conditions, freeze, planned_episodes, save_plan
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
@@ -82,9 +82,8 @@ def extend(
                 # With new scenarios or changed checks this is a new scorer, which reuses the verdicts.
                 scores = opened.add_scorer(describe_scorer(rubrics, own.scorer.judge))
                 changes = {"scorer": scores.id, "tasks": manifest.tasks | freeze(opened, added)}
-                opened.save_manifest(
-                    manifest.model_copy(update=changes | ({"protocol": protocol} if added else {}))
-                )
+                changes |= {"protocol": protocol} if added else {}
+                save_plan(opened, manifest.model_copy(update=changes), rubrics)
                 return await connected.work(
                     opened, scores, workers, every_turn=settings.every_turn, workflows=workflows
                 )

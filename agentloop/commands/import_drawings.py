@@ -16,7 +16,7 @@ from agentloop.plaintext import counted, listed
 from agentloop.records import validated
 from agentloop.render.requirements import needs_browser, picture_identity
 from agentloop.runner.config import NO_JUDGE, RunConfig
-from agentloop.runner.plan import free_folder, freeze, new_run
+from agentloop.runner.plan import free_folder, freeze, new_run, save_plan
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
 from agentloop.scenario.library import Selector, select
@@ -131,7 +131,7 @@ def _add(
             "scorer": scores.id,
             "episodes": (*manifest.episodes, *keys),
         }
-        run.save_manifest(manifest.model_copy(update=changes))
+        save_plan(run, manifest.model_copy(update=changes), scenarios)
         return await models.work(
             run, scores, workers, every_turn=before.every_turn or resources.config.every_turn
         )

@@ -6,6 +6,7 @@ from agentloop.errors import InputError
 from agentloop.models.spec import ModelSpec
 from agentloop.render.requirements import needs_browser, require_browser
 from agentloop.runner.config import RunConfig
+from agentloop.runner.plan import save_plan
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
@@ -48,6 +49,7 @@ def score(
         known = {store.scorer.judge_fingerprint for store in opened.scorers()}
         if preflight and scorer.judge_fingerprint not in known:
             record(await models.preflight(()), opened.preflight_log())
+        save_plan(opened, opened.manifest, scorer.rubrics.values())
         return await models.work(opened, opened.add_scorer(scorer), workers, every_turn=every_turn)
 
     with writing(opened.folder):

@@ -1,10 +1,13 @@
-"""Under a cap, starts only the episodes that the money left can finish."""
+"""Under a cap, starts an episode only if that leaves enough money for those before it.
+
+Only the finished stretch of the order counts, so an early episode must never be cut off by a later one's
+spending. As the money runs out, fewer run at once, and the last one runs alone.
+"""
 
 import asyncio
-from collections import Counter, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from agentloop.runner.budget import Ledger, Tab
@@ -12,6 +15,8 @@ from agentloop.trace.manifest import EpisodeKey
 
 _REASONING = 4
 """A first episode is expected to cost this many times its estimate, which leaves out reasoning."""
+_SURPRISE = 16
+"""After n episodes, the next is feared to cost 1 + this / n times the dearest of them."""
 
 
 class Forecast(NamedTuple):
@@ -21,16 +26,6 @@ class Forecast(NamedTuple):
     most: float
 
 
-def spread(keys: Sequence[EpisodeKey], family_of: Callable[[EpisodeKey], str]) -> list[EpisodeKey]:
-    """In an order of which any beginning covers as many families as it can, the same for every model."""
-    seen: Counter[tuple[str, str]] = Counter()
-    rounds = {}
-    for key in keys:
-        rounds[key] = seen[key.model, family_of(key)]
-        seen[key.model, family_of(key)] += 1
-    return sorted(keys, key=rounds.__getitem__)
-
-
 @dataclass
 class _Account:
     """One model's episodes."""
@@ -38,22 +33,29 @@ class _Account:
     forecast: Forecast
     waiting: deque[EpisodeKey]
     started: int = 0
-    running: list[Tab] = field(default_factory=list)
-    costs: list[float] = field(default_factory=list)
-    """Of those that were finished whole."""
+    running: dict[int, Tab] = field(default_factory=dict)
+    """By how many were started before each."""
+    dearest: float = 0.0
     reservation: float = 0.0
     """An episode's last call must still be able to reserve this."""
-    expected: float | None = None
+    least_needed: float | None = None
+    """By any that was finished whole."""
 
     def cost_of(self, count: int) -> float:
-        """Of this many more at once. Until one has finished, every one but the first is feared to be dear."""
-        if self.expected is not None or not count:
-            return count * (self.expected or 0.0)
-        return min(self.forecast.most, _REASONING * self.forecast.likely) + (count - 1) * self.forecast.most
+        """Of this many more at once. Cheap ones finish first, so only those before a running one reassure."""
+        seen = min(self.running, default=self.started)
+        if not count:
+            return 0.0
+        if not seen or not self.dearest:
+            return (
+                min(self.forecast.most, _REASONING * self.forecast.likely) + (count - 1) * self.forecast.most
+            )
+        dearest = max([self.dearest, *(tab.spent for tab in self.running.values())])
+        return count * max(dearest, min(self.forecast.most, dearest * (1 + _SURPRISE / seen)))
 
     def to_come(self, more: int) -> float:
         each = self.cost_of(len(self.running) + more) / max(1, len(self.running) + more)
-        return more * each + sum(max(0.0, each - tab.spent) for tab in self.running)
+        return more * each + sum(max(0.0, each - tab.spent) for tab in self.running.values())
 
 
 class Admission:
@@ -80,8 +82,8 @@ class Admission:
         account = self._accounts.get(model)
         while account and account.waiting:
             if not account.forecast.most or (not self._out_of_money and self._may_start(account)):
+                account.running[account.started] = tab = Tab()
                 account.started += 1
-                account.running.append(tab := Tab())
                 self._changed.set()
                 return account.waiting.popleft(), tab
             if self._out_of_money:
@@ -99,8 +101,9 @@ class Admission:
             return True
         if any(each.running for each in paid) or own.started > min(e.started for e in paid if e.waiting):
             return False
-        # Nothing is running, so waiting frees no money. A model's first episode shows what one costs.
-        if not own.costs or fmean(own.costs) + own.reservation <= self._ledger.left:
+        # Nothing is running, so waiting frees no money. It starts if it has a chance: to stop at the usual
+        # cost would end runs after a dear episode more often than after a cheap one, which is a bias too.
+        if (own.least_needed or 0.0) <= self._ledger.left:
             return True
         self._out_of_money = True
         self._changed.set()
@@ -108,12 +111,10 @@ class Admission:
 
     def finished(self, key: EpisodeKey, tab: Tab, *, whole: bool, ran_dry: bool) -> None:
         account = self._accounts[key.model]
-        account.running = [each for each in account.running if each is not tab]
-        account.reservation = max(account.reservation, tab.dearest_reservation)
+        account.running = {place: each for place, each in account.running.items() if each is not tab}
+        account.reservation = max(account.reservation, tab.needed - tab.spent)
         if whole and tab.spent:
-            account.costs.append(tab.spent)
-            account.expected = fmean(account.costs) * (1 + 1 / len(account.costs)) + pstdev(
-                account.costs[-50:]
-            )
+            account.dearest = max(account.dearest, tab.spent)
+            account.least_needed = min(account.least_needed or tab.needed, tab.needed)
         self._out_of_money |= ran_dry and tab.spent > 0
         self._changed.set()

@@ -32,7 +32,8 @@ class Tab:
     """What the calls of one episode have cost so far."""
 
     spent: float = 0.0
-    dearest_reservation: float = 0.0
+    needed: float = 0.0
+    """The least money with which its calls could all have made their reservations."""
 
 
 TAB: ContextVar[Tab | None] = ContextVar("tab", default=None)
@@ -93,8 +94,8 @@ class Ledger:
         else:
             self._spent += cost
         if tab := TAB.get():
+            tab.needed = max(tab.needed, tab.spent + reserved)
             tab.spent += reserved if cost is None else cost
-            tab.dearest_reservation = max(tab.dearest_reservation, reserved)
         self._settled.set()
 
     @property

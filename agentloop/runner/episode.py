@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from agentloop.loop.recorder import Recorder
 from agentloop.models.protocol import CallError, Model
@@ -17,6 +18,7 @@ from agentloop.scoring.judge.client import Judge
 from agentloop.trace.arms import DEFAULT_ARM, ArmSpec
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.order import Order
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
@@ -44,7 +46,7 @@ class EpisodeRunner:
             run_arm,  # langgraph takes a second to load, and scoring needs none of it
         )
 
-        settings, scenario = self.run.manifest.settings, self.scores.scorer.rubrics[key.scenario]
+        settings, scenario = self.run.manifest.settings, self.run.scenario(key.scenario)
         shared = Recorder(
             task=scenario.request_text,
             task_pictures=scenario.pictures_at(settings.render.size),
@@ -66,8 +68,8 @@ class EpisodeRunner:
         with suppress(CallError):
             await shared.first_shot()
             async with asyncio.TaskGroup() as group:
-                for arm in settings.arm_specs:
-                    group.create_task(run(arm))
+                for arm in self._order.arms(key):
+                    group.create_task(run(settings.arm(arm)))
 
     def scorer(self, key: EpisodeKey) -> EpisodeScorer:
         return EpisodeScorer(key, self.scores, self._options(key), self.workers, self.judge, self.every_turn)
@@ -76,7 +78,11 @@ class EpisodeRunner:
         """`scorer` is the one that scored its turns as they landed, if any did."""
         log = self.run.episode(key)
         await (scorer or self.scorer(key)).finish(log)
-        return summarise(key, log, self.scores, self.run.manifest.settings.arms)
+        return summarise(key, log, self.scores, self._order.arms(key))
+
+    @cached_property
+    def _order(self) -> Order:
+        return Order(self.run.manifest)
 
     def _options(self, key: EpisodeKey) -> RenderOptions:
         return options_for(self.scores.scorer.rubrics[key.scenario], self.run.manifest.settings.render)

@@ -125,11 +125,15 @@ def forecast(
     calls += [(judge, call) for call in _judge_calls(scenario) * judged_drawings(settings)] if judge else []
     calls += [(helper, _Call(PICTURE, DRAWING)) for helper in settings.helpers if drawer]
     limits = [(*worst_case(spec), call) for spec, call in calls]
+    # Code is counted as 2 calls a turn, and may make many more.
+    coded = [arm for arm in settings.arm_specs if arm.kind == "code"]
+    spare = sum(max(0, arm.calls(settings.turns) - 2 * arm.turns(settings.turns)) for arm in coded)
+    possible = limits + limits[:1] * (spare if drawer else 0)
     return Forecast(
         likely=sum(
             price.of(call.input_tokens, min(call.output_tokens, limit)) for price, limit, call in limits
         ),
-        most=sum(price.of(call.input_tokens, limit) for price, limit, call in limits),
+        most=sum(price.of(call.input_tokens, limit) for price, limit, call in possible),
     )
 
 

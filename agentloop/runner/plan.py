@@ -1,7 +1,7 @@
-"""Lays a new run out on disk."""
+"""Lays a run out on disk, and changes its plan."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from importlib.metadata import PackageNotFoundError, version
@@ -17,7 +17,8 @@ from agentloop.scenario.library import to_toml
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
 from agentloop.trace.files import make_folder, write_file
-from agentloop.trace.manifest import Conditions, EpisodeKey, Manifest, Settings, Task
+from agentloop.trace.manifest import FORMAT, Conditions, EpisodeKey, Manifest, Settings, Task
+from agentloop.trace.order import order_of
 from agentloop.trace.run import MANIFEST_NAME, TRACES, Run, writing
 
 _CREATING = ".creating"
@@ -30,7 +31,6 @@ def conditions(settings: Settings, scenarios: Sequence[Scenario]) -> Conditions:
 
 
 def planned_episodes(settings: Settings, scenario_ids: Sequence[str]) -> tuple[EpisodeKey, ...]:
-    """Repeats come last, so that a run that is cut short has covered as many scenarios as it could."""
     return tuple(
         EpisodeKey(model=spec.title, scenario=scenario, repeat=repeat)
         for spec in settings.models
@@ -84,6 +84,7 @@ def new_run(
             protocol=protocol,
             scorer=scorer.id,
             episodes=episodes,
+            order=order_of(episodes, scenarios),
         )
         run = Run(folder, manifest)
         tasks = freeze(run, scenarios)
@@ -91,6 +92,13 @@ def new_run(
         run.save_manifest(manifest.model_copy(update={"tasks": tasks}))
         (folder / _CREATING).unlink()
         yield run
+
+
+def save_plan(run: Run, manifest: Manifest, scenarios: Iterable[Scenario]) -> None:
+    """With a place in the order for every episode, and in this format, so an older agentloop refuses it."""
+    order = order_of(manifest.episodes, scenarios, manifest.order)
+    if (planned := manifest.model_copy(update={"format": FORMAT, "order": order})) != run.manifest:
+        run.save_manifest(planned)
 
 
 def freeze(run: Run, scenarios: Sequence[Scenario]) -> dict[str, Task]:

@@ -25,7 +25,7 @@ from agentloop.scoring.judge.client import Judge
 from agentloop.trace.arms import STANDARD, ArmSpec
 from agentloop.trace.events import Arm
 from agentloop.trace.exam_store import copy_exams_into
-from agentloop.trace.manifest import FORMAT, Settings
+from agentloop.trace.manifest import Settings
 from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
 from agentloop.workers.local import Workers
@@ -104,30 +104,38 @@ class ConnectedModels:
         workflows: Loaded | None = None,
     ) -> RunOutcome:
         """Finishes whatever is unfinished. The caller holds the run's lock."""
-        if run.manifest.format < FORMAT:  # so that an older agentloop refuses it by its number
-            run.save_manifest(run.manifest.model_copy(update={"format": FORMAT}))
-        judge = None
-        if self.judge and scores.scorer.judge_fingerprint:
-            judge = Judge(self.judge[1], scores.scorer.judge_fingerprint, scores.calls)
-            copy_exams_into(run, scores.scorer)
+        settings, judge = run.manifest.settings, self.judge[0] if self.judge else None
+        drawers = {spec.title: model for spec, model in self._drawers}
 
         def find_model(model: str | ModelSpec) -> tuple[str, Model]:
-            spec = find_spec(model, run.manifest.settings.askable) or as_spec(model)
+            spec = find_spec(model, settings.askable) or as_spec(model)
             return spec.title, self.connect(spec)
 
-        drawers = {spec.title: model for spec, model in self._drawers}
         runner = EpisodeRunner(
-            run, scores, workers, drawers, judge, every_turn, workflows or Loaded(), find_model
+            run,
+            scores,
+            workers,
+            drawers,
+            self._judge_of(run, scores),
+            every_turn,
+            workflows or Loaded(),
+            find_model,
         )
-        judging = self.lanes(self.judge[0] if self.judge else None)
-        lanes = {spec.title: judging for spec in run.manifest.settings.models}
-        lanes |= {spec.title: self.lanes(spec) for spec, _ in self._drawers}
-        settings, rubrics, forecasts = run.manifest.settings, list(scores.scorer.rubrics.values()), {}
-        for spec in settings.models if self.ledger.cap is not None else ():
-            forecasts[spec.title] = forecast(
-                settings, rubrics, spec if drawers else None, self.judge and self.judge[0]
-            )
-        return await Schedule(runner, self.ledger, self._hooks.watcher, forecasts).carry_out(lanes, judging)
+        lanes = {spec.title: self.lanes(spec if drawers else judge) for spec in settings.models}
+        rubrics = list(scores.scorer.rubrics.values())
+        forecasts = {
+            spec.title: forecast(settings, rubrics, spec if drawers else None, judge)
+            for spec in settings.models
+            if self.ledger.cap is not None
+        }
+        schedule = Schedule(runner, self.ledger, self._hooks.watcher, forecasts)
+        return await schedule.carry_out(lanes, self.lanes(judge))
+
+    def _judge_of(self, run: Run, scores: ScoreStore) -> Judge | None:
+        if not (self.judge and scores.scorer.judge_fingerprint):
+            return None
+        copy_exams_into(run, scores.scorer)
+        return Judge(self.judge[1], scores.scorer.judge_fingerprint, scores.calls)
 
     def lanes(self, spec: ModelSpec | None) -> int:
         """Twice the calls allowed, so that episodes that are waiting for a worker leave no slot idle."""

@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Mapping
 
 from agentloop.errors import AgentloopError
-from agentloop.runner.admission import Admission, Forecast, spread
+from agentloop.runner.admission import Admission, Forecast
 from agentloop.runner.budget import TAB, Ledger, Tab
 from agentloop.runner.episode import EpisodeRunner
 from agentloop.runner.episode_scorer import EpisodeScorer
 from agentloop.runner.progress import Progress, RunOutcome, Watcher
 from agentloop.trace.events import DrawingEvent
 from agentloop.trace.manifest import EpisodeKey, Manifest
+from agentloop.trace.order import Order
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.scores import ScoreStore
 
@@ -24,13 +25,18 @@ _OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EIO
 
 
 def unfinished(manifest: Manifest, scores: ScoreStore, *, every_turn: bool) -> list[EpisodeKey]:
+    """In the order in which they are to be taken."""
+    order = Order(manifest)
+
     def is_finished(result: EpisodeResult) -> bool:
         turns = [turn for arm in result.arms.values() for turn in arm.revisions]
         unjudged = every_turn and scores.scorer.judge and not all(t.score and t.score.judged for t in turns)
-        return not result.problems and not unjudged and result.arms.keys() == set(manifest.settings.arms)
+        return not result.problems and not unjudged and set(order.arms(result.key)) <= result.arms.keys()
 
     finished = {result.key: is_finished(result) for result in scores.each_result()}
-    return [key for key in manifest.episodes if not finished.get(key)]
+    return sorted(
+        (key for key in manifest.episodes if order.arms(key) and not finished.get(key)), key=order.place
+    )
 
 
 class Schedule:
@@ -47,10 +53,6 @@ class Schedule:
         self._ledger = ledger
         self._watcher = watcher
         self._pending = unfinished(runner.run.manifest, runner.scores, every_turn=runner.every_turn)
-        if forecasts:  # what was begun comes first, since it has been partly paid for
-            tasks = runner.run.manifest.tasks
-            self._pending = spread(self._pending, lambda key: tasks[key.scenario].family)
-            self._pending.sort(key=lambda key: not runner.run.episode_folder(key).exists())
         self._admission = Admission(ledger, self._pending, forecasts or {})
         self._drawn = 0
         self._finished = 0
@@ -115,8 +117,7 @@ class Schedule:
         await asyncio.gather(*early)
         async with scoring:
             result = await self._runner.score(key, scorer)
-        ran_dry = any("budget: " in problem for problem in result.problems)
-        self._admission.finished(key, tab, whole=not result.problems, ran_dry=ran_dry)
+        self._admission.finished(key, tab, whole=not result.problems, ran_dry=result.ran_dry)
         self._runner.scores.append_result(result)
         self._finished += 1
         self._incomplete += bool(result.problems)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -17,6 +17,21 @@ from agentloop.trace.checksum import Sealed
 from agentloop.trace.events import Arm, now
 
 FORMAT = 3
+Slot = tuple[str, int]
+"""A scenario and a repeat, which make an episode for each model."""
+
+
+class UntilDecided(Record):
+    """A run that grows in rounds until its contrasts are decided."""
+
+    margin: float = Field(gt=0, lt=1)
+    """A smaller difference does not matter. Like scores, it runs from 0 to 1."""
+    adds: Literal["samples", "repeats"]
+    limit: int = Field(ge=1)
+    """The most of those."""
+    looks: int = 12
+    """Its p-values are multiplied by this. Each round holds the data of those before it, so even the
+    longest run's rounds give chance no more room than this many separate tests."""
 
 
 class Settings(Record):
@@ -36,6 +51,7 @@ class Settings(Record):
     calls: CallPolicy = CallPolicy()
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     """US dollars, for drawers and judge together, over the run's whole life."""
+    until_decided: UntilDecided | None = None
 
     @model_validator(mode="after")
     def _rows_can_be_told_apart(self) -> Self:
@@ -130,6 +146,10 @@ class Manifest(Sealed):
     scorer: str
     """The folder in scores/ that `run` and `resume` fill."""
     episodes: tuple[EpisodeKey, ...]
+    order: tuple[Slot, ...] = ()
+    """In which every model takes its episodes. Formats 1 and 2 have none."""
+    stopped: dict[str, dict[Arm, int]] = {}
+    """By model, the arms that `until_decided` has stopped, each with how much of `order` it takes."""
 
 
 def scenario_stem(scenario_id: str) -> str:

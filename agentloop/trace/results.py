@@ -1,5 +1,8 @@
 """The lines of results.jsonl: each episode boiled down, so that a board reads one file."""
 
+from collections.abc import Collection
+from typing import Self
+
 from agentloop.models.protocol import Usage
 from agentloop.records import Record
 from agentloop.scenario.schema import Dimension
@@ -62,6 +65,18 @@ class EpisodeResult(Sealed):
     """The arms in which a token limit ended a reply. None is the first shot."""
     costs: dict[Arm, tuple[float | None, ...]] = {}
     """US dollars that each arm had spent by each of its drawings, from the first shot on."""
+
+    @property
+    def ran_dry(self) -> bool:
+        """The cap refused one of its calls."""
+        return any("budget: " in problem for problem in self.problems)
+
+    def without_scores(self, arms: Collection[Arm | None]) -> Self:
+        """As if these arms, or with None the first shot, had not been finished. What they spent stays."""
+        unfinished = {"ending": None, "final": None}
+        own = {arm: each.model_copy(update=unfinished) for arm, each in self.arms.items() if arm in arms}
+        first = self.first.model_copy(update={"score": None}) if self.first and None in arms else self.first
+        return self.model_copy(update={"first": first, "arms": self.arms | own})
 
     def turns(self, arm: Arm) -> list[TurnResult]:
         """The first shot, then the arm's own drawings."""

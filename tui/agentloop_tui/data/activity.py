@@ -10,6 +10,7 @@ from agentloop.models.protocol import Usage
 from agentloop.trace.episode import LOG_NAME
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.order import Order
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
@@ -42,7 +43,8 @@ class Activity:
 
     def __init__(self, run: Run, scores: ScoreStore) -> None:
         self._run, self._scores = run, scores
-        self._unfinished = dict.fromkeys(run.manifest.episodes, _NO_LOG)
+        self._order = Order(run.manifest)
+        self._unfinished = dict.fromkeys(filter(self._order.arms, run.manifest.episodes), _NO_LOG)
         """Each with its log's stamp at its last result."""
         self._logs: dict[EpisodeKey, Path] = {}
         self._under_way: dict[EpisodeKey, Episode] = {}
@@ -64,7 +66,7 @@ class Activity:
         self._under_way.pop(key, None)
         self._just_ended.append(key)
         self._drawing[key] = drawing_usage(result)
-        if result.problems or result.arms.keys() < set(self._run.manifest.settings.arms):
+        if result.problems or result.arms.keys() < set(self._order.arms(key)):
             self._unfinished[key] = stamp(self._log(key))
         else:
             self._unfinished.pop(key, None)

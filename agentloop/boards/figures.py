@@ -11,6 +11,10 @@ def points(score: float | None, *, signed: bool = False) -> str:
     return f"{rounded:+.1f}" if signed and rounded else f"{rounded:.1f}"
 
 
+def in_points(margin: float) -> str:
+    return f"{100 * margin:g} {'point' if margin == 0.01 else 'points'}"
+
+
 def interval(low: float | None, high: float | None) -> str:
     return UNKNOWN if low is None or high is None else f"{points(low)} to {points(high)}"
 
@@ -29,4 +33,6 @@ def percent(share: float | None) -> str:
 def dollars(cost: float | None) -> str:
     if cost is None:
         return "unknown"
+    if cost < 0:
+        return f"-{dollars(-cost)}"
     return f"${cost:,.2f}" if cost == 0 or cost >= 0.1 else f"${cost:.4f}"

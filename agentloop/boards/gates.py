@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agentloop.boards.cohorts import Cohort
-from agentloop.boards.difference import difference
-from agentloop.boards.figures import points
-from agentloop.boards.row_data import Metric, RowData, reader
+from agentloop.boards.figures import interval, points
+from agentloop.boards.row_data import Metric, RowData
+from agentloop.boards.row_scores import RowScores
 from agentloop.boards.scored_run import ScoredRun, open_runs
-from agentloop.boards.stats import ROUNDING, mean, paired
+from agentloop.boards.stats import ROUNDING
 from agentloop.errors import InputError
 from agentloop.plaintext import counted
 from agentloop.records import Record
@@ -63,6 +63,9 @@ class Gates:
         if self.on not in settings.arms:
             raise InputError(f"--gate-on: the run has no {self.on} arm, only {', '.join(settings.arms)}")
         return self.on
+
+    def scores_of(self, entry: RowData) -> RowScores:
+        return RowScores.of(entry, self.metric, self.weights)
 
 
 def gate(runs: RunLike | Iterable[RunLike], gates: Gates, *, scorer: str | None = None) -> list[GateResult]:
@@ -131,7 +134,7 @@ def _gaps(entries: Sequence[RowData], gates: Gates) -> str | None:
         if entry.missing:
             share = f"{len(entry.missing):,} of {counted(len(entry.planned), 'episode')}"
             return f"{entry.source.name} is missing {share}; {entry.source.remedy}"
-        if not entry.observe(reader(gates.metric, gates.weights)):
+        if not gates.scores_of(entry).values:
             return f"{entry.source.name} has no {gates.metric} score; `agentloop score --judge` makes one"
     return None
 
@@ -139,7 +142,7 @@ def _gaps(entries: Sequence[RowData], gates: Gates) -> str | None:
 def _reaches(entry: RowData, least: float, gates: Gates) -> tuple[bool, str]:
     if gap := _gaps([entry], gates):
         return False, gap
-    score = mean(entry.observe(reader(gates.metric, gates.weights))) or 0.0
+    score = gates.scores_of(entry).mean or 0.0
     passed = score >= least - ROUNDING
     shown = points(score) if passed or points(score) != points(least) else f"{100 * score:.4f}"
     return passed, f"{gates.metric} {shown} is {'at least' if passed else 'under'} {points(least)}"
@@ -148,16 +151,16 @@ def _reaches(entry: RowData, least: float, gates: Gates) -> tuple[bool, str]:
 def _holds_up(entry: RowData, earlier: RowData, gates: Gates) -> tuple[bool, str]:
     if gap := _gaps([entry, earlier], gates):
         return False, gap
-    read = reader(gates.metric, gates.weights)
-    change = difference(paired(entry.observe(read), earlier.observe(read)))
+    change = gates.scores_of(entry).minus(gates.scores_of(earlier))
     drop = -(change.mean or 0.0)
-    spread = f" (95% CI {change.shown_interval})" if change.low is not None and change.deviation else ""
+    low, high = change.deciding_interval
+    spread = "" if low == high else f" (95% CI {interval(low, high)})"
     seen = f"{gates.metric} {change.shown} points{spread} against {earlier.model} in {earlier.source.name}"
     if drop <= 0:
         return True, seen
     if gates.max_drop is not None:
         passed = drop <= gates.max_drop + ROUNDING
         return passed, f"{seen}, {'within' if passed else 'beyond'} the {points(gates.max_drop)} allowed"
-    if change.low is None:
+    if not change.is_tested:
         return False, f"{seen}; with too few families to rule out noise, any drop fails (see --max-drop)"
     return (False, seen) if change.finding == "worse" else (True, f"{seen}, which noise can explain")

@@ -1,11 +1,13 @@
 """How fast a workflow gets there: its score at each turn, and the turns and cost to reach 90."""
 
 from statistics import fmean
+from typing import NamedTuple
 
 from agentloop.boards.row_data import RowData
 from agentloop.boards.stats import ROUNDING, mean
 from agentloop.records import Record
 from agentloop.trace.events import Arm
+from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import EpisodeResult, TurnResult
 
 GOAL = 0.9
@@ -19,8 +21,21 @@ class Pace(Record):
     reached_90: int | None = None
     """How many episodes scored 90 at some turn."""
     turns_to_90: float | None = None
+    """The mean over those episodes."""
     cost_to_90: float | None = None
-    """Means over those episodes. The cost is in US dollars, first shot included."""
+    """US dollars for each of them: all that was spent short of 90, by the failures too, over `reached_90`."""
+    paced: int | None = None
+    """How many episodes these are of: those with a measured item."""
+
+
+class Climb(NamedTuple):
+    """One episode's way up."""
+
+    pace: float
+    turn: int | None
+    """The first that scored 90."""
+    cost: float | None
+    """Up to that turn, or in all if there was none."""
 
 
 def standing(result: EpisodeResult, arm: Arm, limit: int) -> list[TurnResult]:
@@ -32,25 +47,32 @@ def standing(result: EpisodeResult, arm: Arm, limit: int) -> list[TurnResult]:
     return drawings + drawings[-1:] * (limit + 1 - len(drawings))
 
 
-def pace_of(entry: RowData) -> Pace:
-    if not (entry.unseen and entry.arm and entry.workflow and entry.workflow.revises):
-        return Pace()
-    limit = entry.workflow.turns(entry.source.manifest.settings.turns)
-    paces, turns, costs = [], [], []
+def climbs(entry: RowData) -> dict[EpisodeKey, Climb]:
+    """A workflow whose draws do not build on each other has none. First shots stand where they are."""
+    if entry.workflow and not entry.workflow.revises:
+        return {}
+    arm, found = entry.arm, {}
+    limit = entry.workflow.turns(entry.source.manifest.settings.turns) if entry.workflow else 0
     for result, _ in entry.scored:
-        drawings = standing(result, entry.arm, limit)
-        scores = [s.measured for each in drawings if (s := each.score) and s.measured is not None]
-        if len(scores) < len(drawings):
-            continue
-        paces.append((result.key, fmean(scores[1:] or scores)))
-        turn = next((turn for turn, score in enumerate(scores) if score >= GOAL - ROUNDING), None)
-        if turn is not None:
-            turns.append(turn)
-            costs.append(result.cost_up_to(entry.arm, turn))
-    known = [cost for cost in costs if cost is not None]
+        drawings = standing(result, arm, limit) if arm else [result.first]
+        scores = [s.measured for each in drawings if each and (s := each.score) and s.measured is not None]
+        if len(scores) == len(drawings):
+            turn = next((turn for turn, score in enumerate(scores) if score >= GOAL - ROUNDING), None)
+            cost = result.cost_up_to(arm, turn) if arm and turn is not None else result.usage(arm).cost
+            found[result.key] = Climb(fmean(scores[1:] or scores), turn, cost)
+    return found
+
+
+def pace_of(entry: RowData) -> Pace:
+    found = climbs(entry)
+    if not (entry.arm and found):
+        return Pace()
+    turns = [each.turn for each in found.values() if each.turn is not None]
+    costs = [each.cost for each in found.values() if each.cost is not None]
     return Pace(
-        pace=mean(entry.observations(paces)),
-        reached_90=len(turns) if paces else None,
+        pace=mean(entry.observations((key, each.pace) for key, each in found.items())),
+        reached_90=len(turns),
         turns_to_90=fmean(turns) if turns else None,
-        cost_to_90=fmean(known) if known and known == costs else None,
+        cost_to_90=sum(costs) / len(turns) if turns and len(costs) == len(found) else None,
+        paced=len(found),
     )

@@ -5,9 +5,9 @@ from statistics import fmean
 from typing import get_args
 
 from agentloop.boards.caveats import marks_of, undermined
-from agentloop.boards.difference import difference
 from agentloop.boards.pace import Pace, pace_of
 from agentloop.boards.row_data import RowData, in_dimension, measured_of, reader
+from agentloop.boards.row_scores import RowScores
 from agentloop.boards.stats import mean
 from agentloop.models.protocol import Usage
 from agentloop.records import Record
@@ -82,7 +82,7 @@ class LoopedRow(Pace, Row):
 
 def row_of(entry: RowData, weights: Weights) -> Row:
     tasks = entry.observe(reader("task", weights))
-    task = difference(tasks)
+    task = RowScores.of(entry, "task").tested()
     worst, best = (mean([*tasks, *entry.suppose_missing(value)]) for value in (0.0, 1.0))
     kind_of = {name: each.kind for name, each in entry.source.manifest.tasks.items()}
     kinds = {kind: mean(each for each in tasks if kind_of[each.scenario] == kind) for kind in get_args(Kind)}
@@ -95,10 +95,10 @@ def row_of(entry: RowData, weights: Weights) -> Row:
         run=entry.source.name,
         cohort=entry.cohort.id,
         task=task.mean,
-        low=_on_the_scale(task.low),
-        high=_on_the_scale(task.high),
-        tasks_low=_on_the_scale(task.tasks_low),
-        tasks_high=_on_the_scale(task.tasks_high),
+        low=task.low,
+        high=task.high,
+        tasks_low=task.tasks_low,
+        tasks_high=task.tasks_high,
         unseen=entry.unseen,
         dimensions={name: value for name, value in dimensions.items() if value is not None},
         kinds={name: value for name, value in kinds.items() if value is not None},
@@ -120,11 +120,11 @@ def row_of(entry: RowData, weights: Weights) -> Row:
         undermined=tuple(undermined(entry)),
         marks=marks_of(entry),
     )
-    return _looped(row, entry, entry.arm, weights) if entry.arm else row
+    return _looped(row, entry, entry.arm) if entry.arm else row
 
 
-def _looped(row: Row, entry: RowData, arm: Arm, weights: Weights) -> LoopedRow:
-    gain = difference(entry.observe_gain(reader("task", weights)))
+def _looped(row: Row, entry: RowData, arm: Arm) -> LoopedRow:
+    gain = RowScores.of(entry, "task").minus(RowScores.of(entry.first_shots, "task"))
     arms = [result.arms[arm] for result, _ in entry.scored]
     return LoopedRow(
         **dict(row),
@@ -138,10 +138,6 @@ def _looped(row: Row, entry: RowData, arm: Arm, weights: Weights) -> LoopedRow:
         **dict(pace_of(entry)),
         fell_back=sum(entry.fell_back(result) for result, _ in entry.scored),
     )
-
-
-def _on_the_scale(score: float | None) -> float | None:
-    return None if score is None else min(1.0, max(0.0, score))
 
 
 def _unclear(entry: RowData) -> float | None:

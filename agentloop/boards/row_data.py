@@ -1,7 +1,7 @@
 """The episodes behind one row, and the ways of averaging them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -16,7 +16,8 @@ from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import EpisodeResult, Score
 from agentloop.trace.scorecard import Weights
 
-Metric = Literal["task", "preference", "blend", "measured"]
+Metric = Literal["task", "preference", "blend", "measured", "pace"]
+"""`pace` is of a whole episode. A `Reader` sees one drawing, and gives its measured score."""
 Reader = Callable[[Score], float | None]
 
 
@@ -24,7 +25,7 @@ def reader(metric: Metric, weights: Weights) -> Reader:
     def read(score: Score) -> float | None:
         if metric == "task":
             return score.task
-        if metric == "measured":
+        if metric in ("measured", "pace"):
             return score.measured
         if score.qualities is None or score.task is None:
             return None
@@ -81,6 +82,10 @@ class RowData:
     @property
     def unseen(self) -> bool:
         return bool(self.source.unseen)
+
+    @cached_property
+    def first_shots(self) -> "RowData":
+        return replace(self, arm=None)
 
     def fell_back(self, result: EpisodeResult) -> bool:
         """Its last revision did not render, so an earlier drawing is final."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from agentloop.boards.difference import USUAL, Standard
 from agentloop.boards.judge_status import JudgeStatus, judge_status
 from agentloop.errors import InputError
 from agentloop.trace.events import Arm
@@ -25,6 +26,8 @@ class ScoredRun:
     """Tells it from another run whose folder has the same name."""
     unseen: bool | None = None
     """Of one of a run's `parts`: whether it holds the unseen tasks or the others. None for the whole."""
+    margin: float | None = None
+    """The difference that the reader finds too small to matter, if not the usual one."""
 
     @classmethod
     def open(cls, run: RunLike, scorer: str | None = None) -> Self:
@@ -91,6 +94,10 @@ class ScoredRun:
         """Of the judge, if there is one."""
         served_by = (name for result in self.results.values() for name in result.judged_by)
         return judge_status(self.run, self.scores.scorer, served_by)
+
+    @cached_property
+    def standard(self) -> Standard:
+        return USUAL if self.margin is None else Standard(margin=self.margin)
 
     @property
     def is_rescoring(self) -> bool:

@@ -1,4 +1,4 @@
-"""Means, intervals and tests.
+"""Means, the t test and Holm's correction.
 
 For a claim about tasks like these, the family is the unit of evidence. Repeats of a prompt, and the prompts
 of a family, are alike, and counting them as independent would make the interval too narrow. Only a claim
@@ -6,11 +6,10 @@ about these very tasks may rest on samples and repeats.
 """
 
 import math
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import fmean, variance
+from statistics import fmean
 from typing import NamedTuple
 
 FEWEST_FAMILIES = 5
@@ -18,13 +17,6 @@ CONFIDENCE = 0.95
 POWER = 0.8
 ROUNDING = 1e-9
 """Scores closer than this are equal. Rounding must not pass for a difference that every family shows."""
-_SEED = re.compile(r"(?<=@\d)\.\d+$")
-
-
-class Tested(NamedTuple):
-    low: float | None = None
-    high: float | None = None
-    p: float | None = None
 
 
 class Observation(NamedTuple):
@@ -73,7 +65,7 @@ def mean(observations: Iterable[Observation]) -> float | None:
 
 
 def estimate(means: Sequence[float]) -> Estimate | None:
-    """A t interval over family means. For a paired comparison, pass the means of the differences."""
+    """A plain t interval over family means, which knows nothing of the ends of the scale."""
     count = len(means)
     if count == 0:
         return None
@@ -84,41 +76,24 @@ def estimate(means: Sequence[float]) -> Estimate | None:
     if count < FEWEST_FAMILIES:
         return Estimate(centre, count, deviation=deviation)
 
-    low, high, p = _t_test(centre, deviation / math.sqrt(count), count - 1)
-    return Estimate(centre, count, low, high, p, deviation)
+    error = deviation / math.sqrt(count)
+    margin, p = t_quantile(count - 1) * error, t_p_value(centre, error, count - 1)
+    return Estimate(centre, count, centre - margin, centre + margin, p, deviation)
 
 
-def on_these_tasks(observations: Sequence[Observation]) -> Tested:
-    """Welch's interval for the same mean, with the families held fixed.
+def t_quantile(freedom: float, looks: int = 1) -> float:
+    """How many errors wide each half of an interval is. Several looks share the 5% between them."""
+    from scipy.special import stdtrit
 
-    What varies is the samples of a generated family at one level, or else the repeats of a scenario.
-    It takes two of each.
-    """
-    groups: defaultdict[tuple[str, str], list[Observation]] = defaultdict(list)
-    for each in observations:
-        groups[each.family, _SEED.sub("", each.scenario)].append(each)
-    scenarios = Counter(each.family for each in scenario_means(observations))
-    shares = []
-    for (family, _), group in groups.items():
-        samples = scenario_means(group)
-        values = [each.value for each in (samples if len(samples) > 1 else group)]
-        if len(values) < 2:
-            return Tested()
-        weight = len(samples) / scenarios[family] / len(scenarios)
-        shares.append((weight**2 * variance(values) / len(values), len(values) - 1))
-    if sum(free for _, free in shares) < FEWEST_FAMILIES - 1:
-        return Tested()
-    error = settled(math.sqrt(math.fsum(share for share, _ in shares)))
-    freedom = error**4 / math.fsum(share**2 / free for share, free in shares) if error else 1
-    return _t_test(settled(mean(observations) or 0.0), error, freedom)
+    return float(stdtrit(freedom, 1 - (1 - CONFIDENCE) / 2 / looks))
 
 
-def _t_test(centre: float, error: float, freedom: float) -> Tested:
-    from scipy.special import stdtr, stdtrit
+def t_p_value(distance: float, error: float, freedom: float) -> float:
+    from scipy.special import stdtr
 
-    margin = float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * error
-    p = 1.0 if centre == 0 else 2 * float(stdtr(freedom, -abs(centre) / error)) if error else 0.0
-    return Tested(centre - margin, centre + margin, p)
+    if settled(distance) == 0:
+        return 1.0
+    return 2 * float(stdtr(freedom, -abs(distance) / error)) if error else 0.0
 
 
 def settled(difference: float) -> float:

@@ -29,7 +29,7 @@ def compare(
         str | None, Option(metavar="ARM", help="The baseline that workflows are held against. Default: look.")
     ] = None,
     metric: Annotated[
-        Literal["task", "preference", "blend", "measured"], Option(help="The score to compare.")
+        Literal["task", "preference", "blend", "measured", "pace"], Option(help="The score to compare.")
     ] = "task",
     detail: Annotated[bool, Option("--detail", help="Also print every contrast, turn and bill.")] = False,
 ) -> None:

@@ -10,8 +10,6 @@ from agentloop.boards.row_data import RowData, task_of
 from agentloop.boards.stats import FEWEST_FAMILIES, mean
 from agentloop.compare.contrasts import Contrast
 from agentloop.plaintext import counted, listed
-from agentloop.scenario.generated.suite import FAMILIES
-from agentloop.scenario.library import bundled
 from agentloop.trace.arms import STANDARD
 
 CEILING = 0.95
@@ -23,9 +21,7 @@ def caveats_on(entry: RowData, leads: Sequence[Contrast]) -> Iterator[str]:
     if not leads:
         return
     yield from _missing(entry, leads[0])
-    undecided = [each for each in leads if each.finding == "undecided"]
-    if any(each.finding != each.task.finding for each in undecided):
-        yield "With this many workflows, one can clear 0 by chance, so an interval alone does not settle it."
+    undecided = [each for each in leads if each.finding == "undecided" and not each.tasks_clear]
     if leads[0].metric == "task" and (mean(entry.observe(task_of)) or 0) >= CEILING:
         yield _at_the_ceiling(entry)
     elif undecided and not leads[0].missing and (advice := _to_settle(entry, undecided[0])):
@@ -76,28 +72,15 @@ def _at_the_ceiling(entry: RowData) -> str:
 
 
 def _to_settle(entry: RowData, contrast: Contrast) -> str | None:
-    """More families, if the library has enough of them, and otherwise more of the same tasks."""
-    few = f"An interval takes {FEWEST_FAMILIES} families. " if contrast.low is None else ""
+    """Never "add more and look again": ten looks find a false difference about one time in four."""
     if entry.spec.origin == "imported":
-        return few + "Import drawings of more scenarios to settle it."
-    if not _can_extend(entry):
+        return f"An interval takes {FEWEST_FAMILIES} families." if contrast.low is None else None
+    if not _can_extend(entry) or contrast.standard.looks > 1:
         return None
-    had, rubrics = set(entry.families.values()), entry.source.scores.scorer.rubrics
-    judged = entry.source.scores.scorer.judge is not None
-    library = (
-        set(FAMILIES) if entry.unseen else {each.family for each in bundled() if judged or each.measurable}
+    return (
+        "To settle it, start a run with `--until-decided`. "
+        "Extending this one until a difference shows would often find a false one."
     )
-    if had & library and len(library - had) >= (contrast.more_families or 1):
-        return f"{few}{_extend(entry, '-s unseen' if entry.unseen else '-s all')} adds more families."
-    if not contrast.tasks_clear:
-        seeds = {rubrics[name].seed for name in entry.families}
-        sampled = None not in seeds and had <= set(FAMILIES)
-        flag, now = (
-            ("--samples", len(seeds)) if sampled else ("--repeats", entry.source.manifest.settings.repeats)
-        )
-        does = "gives an" if contrast.tasks_low is None else "narrows the"
-        return f"{_extend(entry, f'{flag} {max(FEWEST_FAMILIES, 2 * now)}')} {does} interval on these tasks."
-    return None
 
 
 def _can_extend(entry: RowData) -> bool:
@@ -106,5 +89,5 @@ def _can_extend(entry: RowData) -> bool:
 
 def _extend(entry: RowData, flags: str) -> str:
     arms = entry.source.manifest.settings.arm_specs
-    config = " --config FILE" * any(arm.needs_settings for arm in arms)
+    config = " --config FILE" if any(arm.needs_settings for arm in arms) else ""
     return f"`agentloop extend {shlex.quote(entry.source.name)}{config} {flags}`"

@@ -81,7 +81,7 @@ def comparison_of(
     arms = [[e for e in entries if e.source is model.source and e.model == model.model] for model in models]
     contrasts = [contrasts_among(own, against, metric) for own in arms]
     everything = [contrast for own in contrasts for contrast in own]
-    matches, unpaired = matches_among(entries, reader(metric, Weights()))
+    matches, unpaired = matches_among(entries, metric)
     curves = [curve for own in arms for entry in own for curve in curves_of(entry)]
     notes = [note for source in sources for note in (*notes_on(source), *_unjudged_turns(source, curves))]
     headlines = [headline(model, own) for model, own in zip(models, contrasts, strict=True)]
@@ -116,7 +116,7 @@ def _require_scores(entries: Sequence[RowData], metric: Metric) -> None:
     if metric != "task" and any(e.scored for e in entries) and not any(e.observe(read) for e in entries):
         why = (
             "no item is measured"
-            if metric == "measured"
+            if metric in ("measured", "pace")
             else "`agentloop score RUN --judge MODEL` makes them"
         )
         raise InputError(f"--metric: there are no {metric} scores; {why}")

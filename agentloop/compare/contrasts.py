@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Self
+from dataclasses import replace
+from typing import Any, Self
 
-from agentloop.boards.difference import Difference, Finding, difference
-from agentloop.boards.row_data import Metric, Pair, Reader, RowData, in_dimension, measured_of, reader
-from agentloop.boards.stats import Observation, holm_where_tested, is_clear, mean
+from agentloop.boards.difference import Difference, Finding, Tested, corrected, paired_test
+from agentloop.boards.intervals import mean_of
+from agentloop.boards.row_data import Metric, Pair, Reader, RowData, in_dimension, measured_of
+from agentloop.boards.row_scores import RowScores, place_of
+from agentloop.compare.cost_to_90 import cost_to_90_test
 from agentloop.models.protocol import Usage
 from agentloop.records import Record
 from agentloop.scenario.schema import DIMENSIONS, Dimension
 from agentloop.trace.arms import ArmSpec
 from agentloop.trace.events import Arm
-from agentloop.trace.scorecard import Weights
 
 FIRST = "first"
 """What names call the first shot, which is in no arm."""
@@ -32,17 +34,11 @@ class Spending(Record):
         return cls(calls=usage.calls, tokens=usage.tokens, cost=usage.cost, seconds=usage.seconds)
 
 
-class Contrast(Record):
-    """`mean` to `deviation` are those of a `Difference` in `metric`."""
+class Contrast(Tested):
+    """In `metric`. `p_holm` is corrected for the model's workflows that are held against the same thing."""
 
     model: str
     contrast: str
-    mean: float | None
-    low: float | None
-    high: float | None
-    p: float | None
-    families: int
-    deviation: float | None
     finding: Finding
     more_families: int | None
     run: str
@@ -52,8 +48,6 @@ class Contrast(Record):
     episodes: int
     """Those with both scores. Everything here is about these alone."""
     missing: int
-    bounds: tuple[float, float] | None
-    """Where `mean` would end if the missing scores were the worst for the arm, or the best."""
     before: float | None
     after: float | None
     dimensions: dict[Dimension, Difference]
@@ -69,8 +63,6 @@ class Contrast(Record):
     spent: Spending
     spent_over: Spending
     """On drawing, by the arm and by what it is held against. Both include the first shot."""
-    p_holm: float | None = None
-    """Corrected for the workflows of this model that are held against the same thing. `finding` obeys it."""
     control: bool = False
     """The arm is there to be compared with."""
     doing: str = "the loop"
@@ -78,11 +70,11 @@ class Contrast(Record):
     """What a sentence calls the two sides."""
     metric: Metric = "task"
     unseen: bool = False
-    tasks_low: float | None = None
-    tasks_high: float | None = None
-    tasks_p: float | None = None
     tasks_clear: bool = False
     """On these tasks the difference is not 0, after the same correction as `p_holm`."""
+    pace: Difference = Difference()
+    cost_to_90: Difference = Difference()
+    """In US dollars for each episode that reached 90, so here "worse" means cheaper. Both are corrected."""
 
     @property
     def task(self) -> Difference:
@@ -118,53 +110,62 @@ def contrasts_among(
     for place, each in enumerate(contrasts):
         groups[each.run, each.model, each.unseen, each.over, each.control and each.arm].append(place)
     for places in groups.values():
-        over_families = holm_where_tested([contrasts[place].p for place in places])
-        on_tasks = holm_where_tested([contrasts[place].tasks_p for place in places])
-        for place, p, tasks_p in zip(places, over_families, on_tasks, strict=True):
-            lost = contrasts[place].finding in ("better", "worse") and not is_clear(p)
-            finding = "undecided" if lost else contrasts[place].finding
-            changes = {"p_holm": p, "finding": finding, "tasks_clear": is_clear(tasks_p)}
+        group = [contrasts[place] for place in places]
+        tasks = corrected([each.task for each in group])
+        paces, costs = corrected([each.pace for each in group]), corrected([e.cost_to_90 for e in group])
+        for place, task, pace, cost in zip(places, tasks, paces, costs, strict=True):
+            changes = {**_found(task), "pace": pace, "cost_to_90": cost}
             contrasts[place] = contrasts[place].model_copy(update=changes)
     return contrasts
 
 
+def _found(task: Difference) -> dict[str, Any]:
+    clear = task.tasks_finding in ("better", "worse")
+    return dict(task, finding=task.finding, more_families=task.more_families, tasks_clear=clear)
+
+
 def _contrast(entry: RowData, arm: Arm, over: Arm | None, metric: Metric) -> Contrast:
-    read = reader(metric, Weights())
-    pairs = [pair for pair in entry.pairs(over) if pair.gain(read) is not None]
-    gains = [pair.gain(read) or 0.0 for pair in pairs]
+    baseline, settings = replace(entry, arm=over), entry.source.manifest.settings
+    ours, theirs = RowScores.of(entry, metric), RowScores.of(baseline, metric)
+    places = [place for place in ours.values if place in theirs.values]
+    scores, episodes = (
+        ours.paired_with(theirs),
+        {place_of(each.result.key): each for each in entry.pairs(over)},
+    )
+    pairs = [episodes[place] for place in places]
     broken = [pair.result.first is not None and not pair.result.first.rendered for pair in pairs]
 
-    def observed(values: Sequence[float | None]) -> list[Observation]:
-        return entry.observations(zip((pair.result.key for pair in pairs), values, strict=True))
+    def part(*, of_broken: bool) -> Difference:
+        """The other episodes count as ties."""
+        kept = zip(scores, broken, strict=True)
+        tied = [each if was == of_broken else each._replace(other=each.one) for each, was in kept]
+        return paired_test(tied, entry.source.standard)
 
-    task, settings = difference(observed(gains)), entry.source.manifest.settings
-    own = settings.arm(arm)
-    dimensions = {
-        name: difference(observed([pair.gain(in_dimension(name)) for pair in pairs])) for name in DIMENSIONS
-    }
-    missing = sum(key.scenario in entry.families for key in entry.planned) - len(entry.pairs(over))
+    def gap(read: Reader) -> Difference:
+        return RowScores.read(entry, read).minus(RowScores.read(baseline, read))
+
+    own, dimensions = settings.arm(arm), {name: gap(in_dimension(name)) for name in DIMENSIONS}
     return Contrast(
         model=entry.model,
         contrast=f"{arm}-{over or FIRST}",
-        **dict(task),
-        finding=task.finding,
-        more_families=task.more_families,
+        **_found(ours.minus(theirs)),
         run=entry.source.name,
         arm=arm,
         over=over,
         episodes=len(pairs),
-        missing=missing,
-        bounds=_bounds(entry, over, read) if missing else None,
-        before=mean(observed([read(pair.before) for pair in pairs])),
-        after=mean(observed([read(pair.after) for pair in pairs])),
+        missing=sum(key.scenario in entry.families for key in entry.planned) - len(episodes),
+        before=mean_of([each._replace(one=each.other or 0.0, other=None) for each in scores]),
+        after=mean_of([each._replace(other=None) for each in scores]),
         dimensions={name: each for name, each in dimensions.items() if each.families},
-        measured=difference(observed([pair.gain(measured_of) for pair in pairs])),
-        repair=difference(observed([gain * was for gain, was in zip(gains, broken, strict=True)])),
-        refinement=difference(observed([gain * (not was) for gain, was in zip(gains, broken, strict=True)])),
+        measured=gap(measured_of),
+        pace=RowScores.of(entry, "pace").minus(RowScores.of(baseline, "pace")),
+        cost_to_90=cost_to_90_test(entry, baseline),
+        repair=part(of_broken=True),
+        refinement=part(of_broken=False),
         broken_first_shots=sum(broken),
-        improved=sum(gain > 0 for gain in gains),
-        unchanged=gains.count(0),
-        worsened=sum(gain < 0 for gain in gains),
+        improved=sum(each.value > 0 for each in scores),
+        unchanged=sum(each.value == 0 for each in scores),
+        worsened=sum(each.value < 0 for each in scores),
         spent=_spending(pairs, arm),
         spent_over=_spending(pairs, over),
         control=own.control,
@@ -178,18 +179,6 @@ def _contrast(entry: RowData, arm: Arm, over: Arm | None, metric: Metric) -> Con
 def _called(baseline: ArmSpec) -> str:
     """Beside another workflow, "the loop" would not say which."""
     return baseline.doing if baseline.control else f"the {baseline.name} workflow"
-
-
-def _bounds(entry: RowData, over: Arm | None, read: Reader) -> tuple[float, float] | None:
-    def filled(arm: Arm | None, unknown: float) -> float | None:
-        known = {result.key: read(score) for result in entry.results if (score := result.score(arm))}
-        return mean(entry.observations((key, known.get(key, unknown)) for key in entry.planned))
-
-    least, most = filled(entry.arm, 0.0), filled(entry.arm, 1.0)
-    least_over, most_over = filled(over, 0.0), filled(over, 1.0)
-    if least is None or most is None or least_over is None or most_over is None:
-        return None
-    return least - most_over, most - least_over
 
 
 def _spending(pairs: Sequence[Pair], arm: Arm | None) -> Spending:

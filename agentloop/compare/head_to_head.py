@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
-from agentloop.boards.difference import Difference, difference
+from agentloop.boards.difference import Difference, corrected
 from agentloop.boards.ranking import LEAST_COVERAGE
-from agentloop.boards.row_data import Reader, RowData, task_of
-from agentloop.boards.stats import holm_where_tested, is_clear, mean, paired, scenario_means
+from agentloop.boards.row_data import Metric, RowData
+from agentloop.boards.row_scores import RowScores
 from agentloop.records import Record
 from agentloop.trace.arms import DEFAULT_ARM
 from agentloop.trace.events import Arm
@@ -20,15 +20,13 @@ class Side(Record):
 
 
 class Match(Difference):
-    """`ahead` minus `behind`, in the metric compared. The interval and `p` are this pair's own."""
+    """`ahead` minus `behind`, in the metric compared. `p_holm` is corrected within its `group`."""
 
     arm: Arm | None
     """None for first shots. Against an import, it is the other row's."""
     ahead: Side
     behind: Side
     scenarios: int
-    p_holm: float | None = None
-    """Corrected for all the matches of its `group`."""
     clear: bool = False
     """The difference survives that correction, and both rows have the coverage for a rank."""
     group: str
@@ -40,14 +38,14 @@ class Match(Difference):
     unseen: bool = False
 
 
-def matches_among(entries: Sequence[RowData], read: Reader = task_of) -> tuple[list[Match], list[str]]:
+def matches_among(entries: Sequence[RowData], metric: Metric = "task") -> tuple[list[Match], list[str]]:
     """The matches, and why any pairs of runs are left out.
 
     Rows that share a ranking all meet. Across rankings a model only meets itself, to show what a change
     of protocol did, and only on the prompts and rubrics that stayed the same. An import meets
     every row of its board, on the scenarios that the two have in common.
     """
-    scores = [scenario_means(entry.observe(read)) for entry in entries]
+    scores = [RowScores.of(entry, metric) for entry in entries]
     groups: defaultdict[str, list[Match]] = defaultdict(list)
     apart: dict[str, list[str]] = {}
     imports: dict[tuple[str, str], None] = {}
@@ -61,11 +59,12 @@ def matches_among(entries: Sequence[RowData], read: Reader = task_of) -> tuple[l
         if not alike:
             apart.setdefault(" and ".join(dict.fromkeys([one.source.name, other.source.name])), differs)
             continue
-        gaps = [each for each in paired(ours, theirs) if each.scenario in alike]
-        if not gaps:
+        shared = {name for name, _ in ours.values} & {name for name, _ in theirs.values} & set(alike)
+        if not shared:
             continue
-        if (mean(gaps) or 0) < 0:
-            one, other, gaps = other, one, [gap._replace(value=-gap.value) for gap in gaps]
+        gap = ours.minus(theirs, shared)
+        if (gap.mean or 0) < 0:
+            one, other, gap = other, one, theirs.minus(ours, shared)
         board = f"{arm or 'first'}{'-unseen' * one.unseen}"
         group = f"across-{board}" if differs else _group(one)
         if len(native) == 1:
@@ -74,11 +73,11 @@ def matches_among(entries: Sequence[RowData], read: Reader = task_of) -> tuple[l
         elif one.workflow and other.workflow and one.workflow.fingerprint != other.workflow.fingerprint:
             differs.append("the workflow's settings or code")
         match = Match(
-            **dict(difference(gaps)),
+            **dict(gap),
             arm=arm,
             ahead=Side(model=one.model, run=one.source.name, arm=one.arm),
             behind=Side(model=other.model, run=other.source.name, arm=other.arm),
-            scenarios=len(gaps),
+            scenarios=len(shared),
             unseen=one.unseen,
             group=group,
             differs=tuple(differs),
@@ -127,8 +126,8 @@ def _alike(one: RowData, other: RowData) -> set[str]:
 
 
 def _corrected(group: Sequence[Match]) -> list[Match]:
-    corrected = [
-        match.model_copy(update={"p_holm": p, "clear": is_clear(p) and not match.provisional})
-        for match, p in zip(group, holm_where_tested([match.p for match in group]), strict=True)
+    matches = [
+        match.model_copy(update={"clear": match.is_clear and not match.provisional})
+        for match in corrected(group)
     ]
-    return sorted(corrected, key=lambda match: -(match.mean or 0))
+    return sorted(matches, key=lambda match: -(match.mean or 0))

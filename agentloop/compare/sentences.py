@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from agentloop.boards.caveats import marks_of
-from agentloop.boards.difference import SMALLEST_EFFECT
-from agentloop.boards.figures import dollars, interval, points
+from agentloop.boards.figures import dollars, in_points, interval, points
 from agentloop.boards.pace import pace_of
 from agentloop.boards.row_data import RowData
+from agentloop.boards.stats import is_clear
 from agentloop.compare.advice import caveats_on
 from agentloop.compare.contrasts import Contrast
 from agentloop.plaintext import counted, listed
@@ -65,7 +65,7 @@ def findings(models: Mapping[str, tuple[RowData, Sequence[Contrast]]]) -> list[s
     groups: defaultdict[object, list[tuple[str, RowData, Contrast]]] = defaultdict(list)
     for title, (entry, contrasts) in models.items():
         for lead in leading(entry, contrasts):
-            shared = lead.finding == "undecided" and not lead.tasks_clear
+            shared = _is_open(lead) and not _why_open(lead)
             groups[lead.doing, lead.doing_over, shared or title].append((title, entry, lead))
     sentences = []
     for (title, entry, lead), *others in groups.values():
@@ -86,34 +86,67 @@ def _with_pace(entry: RowData, contrast: Contrast) -> str:
     if found.pace is None:
         return said
     said += f" The pace of {contrast.arm}, its mean over the revisions, was {points(found.pace)}"
-    said += f", and {found.reached_90} of {len(row.scored)} episodes reached 90"
-    cost = "" if found.cost_to_90 is None else f" and {dollars(found.cost_to_90)}"
-    return said + (
-        f", after {found.turns_to_90:.1f} revisions{cost} on average." if found.reached_90 else "."
-    )
+    said += f", and {found.reached_90} of {found.paced} episodes reached 90"
+    if found.turns_to_90 is None:
+        return f"{said}."
+    said += f", after {found.turns_to_90:.1f} revisions on average."
+    cost = found.cost_to_90
+    return said if cost is None else f"{said} With the failures, each of those cost {dollars(cost)}."
 
 
 def sentence(contrast: Contrast) -> str:
-    doing, over = contrast.doing, contrast.doing_over
-    families = counted(contrast.families, "family", "families")
+    doing, over, task = contrast.doing, contrast.doing_over, contrast.task
     if contrast.mean is None:
         return f"no episode has a score for both {doing} and {over}, so there is nothing to compare."
-    spread = f"95% CI {interval(contrast.low, contrast.high)}"
-    match contrast.finding:
-        case "better" | "worse":
-            return _moved(contrast, f"the same in all {families}" if contrast.deviation == 0 else spread)
-        case "unchanged":
-            return f"{doing} scored the same as {over} in each of the {families}{_price(contrast)}."
-        case "negligible":
-            near = f"came within {100 * SMALLEST_EFFECT:g} points of {over}"
-            return f"{doing} {near} ({contrast.task.shown}, {spread}){_price(contrast)}."
-    if contrast.tasks_clear:
-        here = contrast.task.shown_on_these_tasks
-        moved = _moved(contrast, f"on these tasks, {here if here == 'no spread' else f'95% CI {here}'}")
-        return f"{moved} The data cannot tell whether that holds for other families."
-    seen = f"{contrast.task.shown} {_points(contrast)} "
-    seen += f"on {families}" if contrast.low is None else f"({spread})"
+    if _is_open(contrast):
+        return _open(contrast)
+    here = contrast.standard.on_these_tasks or contrast.finding == "undecided"
+    low, high = (task.tasks_low, task.tasks_high) if here else (task.low, task.high)
+    spread = f"95% CI {interval(low, high)}"
+    if low == high:
+        spread = "no spread" if here else f"the same in all {_families(contrast)}"
+    spread = f"on these tasks, {spread}" if here else spread
+    if (task.tasks_finding if here else task.finding) in ("better", "worse"):
+        said = _moved(contrast, spread)
+    else:
+        near = f"came within {in_points(contrast.standard.margin)} of {over}"
+        said = f"{doing} {near} ({task.shown}, {spread}){_price(contrast)}."
+    if contrast.finding == "undecided":
+        return f"{said} The data cannot tell whether that holds for other families."
+    return said
+
+
+def _is_open(contrast: Contrast) -> bool:
+    return contrast.finding == contrast.task.tasks_finding == "undecided"
+
+
+def _open(contrast: Contrast) -> str:
+    if why := _why_open(contrast):
+        did = "led" if (contrast.mean or 0) > 0 else "trailed"
+        size = f"{points(abs(contrast.mean or 0))} {_points(contrast)}"
+        return f"{contrast.doing} {did} {contrast.doing_over} by {size}, but {why}."
+    low, high = contrast.task.deciding_interval
+    spread = f"on {_families(contrast)}" if low is None else f"(95% CI {interval(low, high)})"
+    if contrast.unchanged == contrast.episodes:
+        same = f"scored the same as {contrast.doing_over} in {counted(contrast.episodes, 'episode')}"
+        same += ", too few to rule out a difference" + ("" if low is None else f" {spread}")
+        return f"{contrast.doing} {same}{_price(contrast)}."
+    seen = f"{contrast.task.shown} {_points(contrast)} {spread}"
     return f"the data {_cannot_tell(contrast)}: {seen}{_price(contrast)}."
+
+
+def _why_open(contrast: Contrast) -> str | None:
+    """Why an interval that is clear of 0 is still no finding."""
+    low, high = contrast.task.deciding_interval
+    if low is None or high is None or low <= 0 <= high:
+        return None
+    if is_clear(contrast.tasks_p if contrast.standard.on_these_tasks else contrast.p):
+        return "among this many workflows one gap this large could be chance"
+    return "the missing episodes could overturn that"
+
+
+def _families(contrast: Contrast) -> str:
+    return counted(contrast.families, "family", "families")
 
 
 def _cannot_tell(contrast: Contrast) -> str:

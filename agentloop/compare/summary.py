@@ -1,16 +1,16 @@
-"""The answer on one screen: a board's rows, the best, the cheapest as good, and the items that moved."""
+"""The answer on one screen: a board's rows, the best, the cheapest near it, and the items that moved."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from agentloop.boards.cohorts import Cohort
-from agentloop.boards.difference import Difference, difference
+from agentloop.boards.difference import SMALLEST_EFFECT, Difference, corrected
 from agentloop.boards.item_changes import Move, item_changes
 from agentloop.boards.ranking import ranked
 from agentloop.boards.row import LoopedRow, Row
-from agentloop.boards.row_data import Metric, Reader, RowData, reader
-from agentloop.boards.stats import holm_where_tested, is_clear, mean, paired
+from agentloop.boards.row_data import Metric, RowData
+from agentloop.boards.row_scores import RowScores
+from agentloop.boards.stats import holm_where_tested, is_clear
 from agentloop.records import Record
 from agentloop.trace.events import Arm
 from agentloop.trace.scorecard import Weights
@@ -50,20 +50,20 @@ class Summary(Record):
     """Best first."""
     best: int | None
     close: tuple[int, ...]
-    """Places in `rows`: the best, and those that the data cannot tell from it."""
+    """Places in `rows`: the best, and those that neither interval tells from it."""
     cheapest: int | None
-    """Among all those. None if one has no price, or if there are too few tasks to test any."""
+    """Of the best and the rows shown to be within `margin` of it. None without a price, or without a test."""
     findings: tuple[str, ...]
     fixed: tuple[MovedItem, ...]
     broken: tuple[MovedItem, ...]
     """From first shot to final drawing, most often first. Control arms are left out."""
+    margin: float = SMALLEST_EFFECT
 
 
 def summary_of(
     cohort: Cohort, entries: Sequence[RowData], titles: Sequence[str], metric: Metric, findings: Sequence[str]
 ) -> Summary:
     """`entries` are the cohort's rows, and `titles` what to call their models."""
-    read = reader(metric, Weights())
     by_name = {
         (each.source.name, each.model, each.arm): (each, title)
         for each, title in zip(entries, titles, strict=True)
@@ -73,27 +73,21 @@ def summary_of(
         ranked(entries, metric, Weights()), key=lambda row: (row.rank is None, row.rank, row.cost or 0)
     )
     ordered = [by_name[row.run, row.model, getattr(row, "arm", None)] for row in board]
+    scores = [RowScores.of(entry, metric) for entry, _ in ordered]
     rows = [
-        SummaryRow(
-            title=title,
-            arm=entry.arm,
-            first=mean(replace(entry, arm=None).observe(read)),
-            final=mean(entry.observe(read)) if entry.arm else None,
-            gain=difference(entry.observe_gain(read) if entry.arm else []),
-            on_board=row,
-        )
-        for row, (entry, title) in zip(board, ordered, strict=True)
+        _row(title, own, row, metric) for (_, title), own, row in zip(ordered, scores, board, strict=True)
     ]
-    in_order = [entry for row, (entry, _) in zip(board, ordered, strict=True) if row.rank]
-    close = _close(in_order, read)
+    in_order = [own for own, row in zip(scores, board, strict=True) if row.rank]
+    gaps = corrected([other.minus(in_order[0]) for other in in_order[1:]])
     return Summary(
         title=_title(cohort, entries[0]),
         cohort=cohort,
         metric=metric,
         rows=tuple(rows),
         best=0 if in_order else None,
-        close=tuple(close or ()),
-        cheapest=None if close is None else _cheapest([0, *close], board),
+        close=tuple(place for place, gap in enumerate(gaps, start=1) if _cannot_be_told(gap)),
+        cheapest=_cheapest(gaps, board),
+        margin=entries[0].source.standard.margin,
         findings=tuple(findings),
         fixed=_moved(entries, "fixed"),
         broken=_moved(entries, "broken"),
@@ -108,25 +102,30 @@ def _title(cohort: Cohort, entry: RowData) -> str:
     return "Results" if cohort.arm else "First shots"
 
 
-def _close(entries: Sequence[RowData], read: Reader) -> list[int] | None:
-    """The places of the rows that cannot be told from the first. None if they cannot be tested."""
-    gaps = [_gap(entries[0], other, read) for other in entries[1:]]
-    tests = holm_where_tested([gap.tasks_p if gap.p is None else gap.p for gap in gaps])
-    if not tests or None in tests:
-        return None
-    return [place for place, p in enumerate(tests, start=1) if not is_clear(p)]
-
-
-def _cheapest(places: Sequence[int], board: Sequence[Row]) -> int | None:
-    prices = {place: cost for place in places if (cost := board[place].cost) is not None}
-    return min(prices, key=prices.__getitem__) if len(prices) == len(places) else None
-
-
-def _gap(best: RowData, other: RowData, read: Reader) -> Difference:
-    forked = best.arm and other.arm and best.source is other.source and best.model == other.model
-    return difference(
-        best.observe_gain(read, other.arm) if forked else paired(best.observe(read), other.observe(read))
+def _row(title: str, scores: RowScores, on_board: Row, metric: Metric) -> SummaryRow:
+    arm, first = scores.entry.arm, RowScores.of(scores.entry.first_shots, metric)
+    return SummaryRow(
+        title=title,
+        arm=arm,
+        first=first.mean,
+        final=scores.mean if arm else None,
+        gain=scores.minus(first) if arm else Difference(),
+        on_board=on_board,
     )
+
+
+def _cannot_be_told(gap: Difference) -> bool:
+    tests = [p for p in (gap.p_holm, gap.tasks_p_holm) if p is not None]
+    return bool(tests) and not any(map(is_clear, tests))
+
+
+def _cheapest(gaps: Sequence[Difference], board: Sequence[Row]) -> int | None:
+    """`gaps` are the other rows minus the best. That a row cannot be told from the best is not enough."""
+    tests = holm_where_tested([gap.p_not_behind for gap in gaps])
+    places = [0, *(place for place, p in enumerate(tests, start=1) if is_clear(p))]
+    if not tests or None in tests or any(row.cost is None for row in board if row.rank):
+        return None
+    return min(places, key=lambda place: board[place].cost or 0.0)
 
 
 def _moved(entries: Sequence[RowData], move: Move) -> tuple[MovedItem, ...]:

@@ -74,12 +74,12 @@ def _columns(rows: Sequence[Row], several_runs: bool) -> tuple[Column, ...]:
 
 def pace_columns(rows: Sequence[LoopedRow]) -> list[Column | None]:
     def reached(row: LoopedRow) -> str:
-        return UNKNOWN if row.reached_90 is None else f"{row.reached_90} of {row.episodes - row.missing}"
+        return UNKNOWN if row.reached_90 is None else f"{row.reached_90} of {row.paced}"
 
     lines = Lines(rows)
     return [
         lines.telling("pace", lambda row: points(row.pace)),
-        lines.telling("reached 90", reached),
+        lines.telling("reached 90", reached) if any(row.reached_90 for row in rows) else None,
         lines.telling("turns to 90", lambda row: UNKNOWN if (n := row.turns_to_90) is None else f"{n:.1f}"),
         lines.telling("cost to 90", lambda row: UNKNOWN if (n := row.cost_to_90) is None else dollars(n)),
     ]

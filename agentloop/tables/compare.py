@@ -1,9 +1,10 @@
 """A comparison as tables, each narrow enough for 80 columns."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from agentloop.boards.difference import Difference
 from agentloop.boards.figures import UNKNOWN, dollars, points
 from agentloop.boards.stats import FEWEST_FAMILIES
 from agentloop.compare.comparison import Bill, Comparison, title_among
@@ -14,6 +15,7 @@ from agentloop.compare.turns import Curve, Step, Stops
 from agentloop.scenario.schema import DIMENSIONS
 from agentloop.tables.sheet import Lines, Sheet
 
+_Shown = Callable[[float | None], str]
 _MOST_MATCHES = 15
 _SCALES = {"task": "Score by turn", "measured": "Score by turn, measured items alone"}
 
@@ -45,6 +47,7 @@ def model_sheets(comparison: Comparison, headline: Headline) -> list[Sheet]:
     curves = [each for each in comparison.curves if belongs(each, headline)]
     return [
         *_contrasts(contrasts),
+        *_paces(scored),
         *_sources(scored),
         *_dimensions(scored),
         *(sheet for scale in _SCALES for sheet in _turns([each for each in curves if each.scale == scale])),
@@ -78,6 +81,30 @@ def _contrasts(lines: Lines[Contrast]) -> list[Sheet]:
 
 def _p_value(p: float | None) -> str:
     return UNKNOWN if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _paces(lines: Lines[Contrast]) -> list[Sheet]:
+    def sheet(title: str, about: str, test: Callable[[Contrast], Difference], shown: _Shown) -> list[Sheet]:
+        def between(low: float | None, high: float | None) -> str:
+            return UNKNOWN if low is None or high is None else f"{shown(low)} to {shown(high)}"
+
+        known = Lines(each for each in lines.records if each.over and test(each).mean is not None)
+        return known.sheet(
+            title,
+            about,
+            known.key("contrast", lambda each: each.contrast),
+            known.always("difference", lambda each: shown(test(each).mean)),
+            known.telling("95% CI", lambda each: between(test(each).low, test(each).high)),
+            known.telling(
+                "on these tasks", lambda each: between(test(each).tasks_low, test(each).tasks_high)
+            ),
+            known.telling("p (Holm)", lambda each: _p_value(test(each).p_holm)),
+        )
+
+    return [
+        *sheet("Pace", "the mean measured score over the revisions", lambda each: each.pace, points),
+        *sheet("Cost to 90", "of one success, with the failures", lambda each: each.cost_to_90, dollars),
+    ]
 
 
 def _sources(lines: Lines[Contrast]) -> list[Sheet]:
@@ -180,7 +207,9 @@ def _matches(comparison: Comparison, matches: Sequence[Match]) -> list[Sheet]:
     def verdict(match: Match) -> str:
         if match.provisional:
             return "too much missing"
-        return "clear" if match.clear else "level" if match.finding == "unchanged" else "cannot tell"
+        if match.clear:
+            return "clear"
+        return "level" if match.finding in ("unchanged", "negligible") else "cannot tell"
 
     lines = Lines(matches if len(matches) <= _MOST_MATCHES else _nearest(matches))
     differs = dict.fromkeys(each for match in matches for each in match.differs)
@@ -199,7 +228,7 @@ def _matches(comparison: Comparison, matches: Sequence[Match]) -> list[Sheet]:
         lines.always("points", lambda match: match.shown),
         lines.telling("95% CI", lambda match: match.shown_interval),
         lines.telling("on these tasks", lambda match: match.shown_on_these_tasks),
-        lines.telling("p (Holm)", lambda match: _p_value(match.p_holm if match.deviation else None)),
+        lines.telling("p (Holm)", lambda match: _p_value(match.p_holm if match.low != match.high else None)),
         lines.always("result", verdict, numeric=False),
         notes=notes,
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from agentloop.boards.figures import UNKNOWN, dollars, points
-from agentloop.boards.row import LoopedRow
+from agentloop.boards.figures import dollars, in_points, points
+from agentloop.boards.row import LoopedRow, Row
 from agentloop.compare.summary import MovedItem, Summary, SummaryRow
 from agentloop.plaintext import listed
 from agentloop.tables.sheet import Lines, Sheet
@@ -22,17 +22,15 @@ def summary_sheet(summary: Summary) -> Sheet:
         return ", ".join([*(mark for mark in row.on_board.marks if mark not in shared), *gaps])
 
     columns = (
-        lines.always("#", lambda row: row.on_board.rank or UNKNOWN),
+        lines.always("#", lambda row: _places(row.on_board)),
         lines.key("model", lambda row: row.title),
         lines.key("workflow", lambda row: row.arm) if cohort.arm else None,
-        lines.always("first shot", lambda row: points(row.first)),
-        lines.telling("final", lambda row: points(row.final)),
+        lines.always("first", lambda row: points(row.first)),
+        lines.telling("pace" if summary.metric == "pace" else "final", lambda row: points(row.final)),
         lines.telling("gain", lambda row: row.gain.shown),
         lines.telling("95% CI", lambda row: row.gain.shown_interval),
         lines.telling("on these tasks", lambda row: row.gain.shown_on_these_tasks),
-        lines.telling(
-            "pace", lambda row: points(row.on_board.pace if isinstance(row.on_board, LoopedRow) else None)
-        ),
+        None if summary.metric == "pace" else lines.telling("pace", _pace),
         lines.always("cost", lambda row: dollars(row.on_board.cost)) if priced else None,
         lines.telling("notes", marks, numeric=False),
     )
@@ -40,6 +38,16 @@ def summary_sheet(summary: Summary) -> Sheet:
     about = [cohort.conditions, *scale, *(mark for mark in shared if mark not in cohort.conditions)]
     about += [] if priced else ["cost unknown"]
     return Sheet(summary.title, ", ".join(about), tuple(filter(None, columns)), subjects=summary.rows)
+
+
+def _places(row: Row) -> str:
+    """Those that the data leave open. The order of the lines says the rest."""
+    best, worst = row.rank_range or (row.rank, row.rank)
+    return str(row.rank or UNKNOWN) if best == worst else f"{best}-{worst}"
+
+
+def _pace(row: SummaryRow) -> str:
+    return points(row.on_board.pace if isinstance(row.on_board, LoopedRow) else None)
 
 
 def summary_sentences(summary: Summary) -> list[str]:
@@ -56,16 +64,15 @@ def best_and_cheapest(summary: Summary) -> list[str]:
             f"All {len(summary.rows)} rows are level, at {points(best.final if best.arm else best.first)}."
         ]
     said = f"Best: {_described(best)}" + (f", level with {level} more." if level else ".")
-    if summary.cheapest == summary.best:
-        return [
-            f"{said} Every cheaper row is clearly behind it."
-            if _is_dearer(best, summary)
-            else f"{said} It is also the cheapest."
-        ]
-    if summary.cheapest is not None:
-        return [said, f"Cheapest that cannot be told from it: {_described(summary.rows[summary.cheapest])}."]
-    close = [summary.rows[place].name for place in summary.close]
-    return [f"{said} The data cannot tell it from {listed(close, 2)}." if close and not level else said]
+    if not level and (close := [summary.rows[place].name for place in summary.close]):
+        said += f" The data cannot tell it from {listed(close, 2)}."
+    within = f"shown to be within {in_points(summary.margin)} of it"
+    if summary.cheapest is None:
+        return [said]
+    if summary.cheapest != summary.best:
+        return [said, f"Cheapest that is {within}: {_described(summary.rows[summary.cheapest])}."]
+    price = f"No cheaper row is {within}." if _is_dearer(best, summary) else "No row is cheaper."
+    return [f"{said} {price}"]
 
 
 def moved_items(summary: Summary) -> list[str]:

@@ -42,7 +42,7 @@ def test_the_gate_can_be_put_on_another_board(cli, runs):
         ("good", [], 0, "task 0.0 points"),
         ("slipped", [], 0, "which noise can explain"),
         ("slipped", ["--max-drop", 5], 1, "beyond the 5.0 allowed"),
-        ("regressed", [], 1, "task -60.0 points (95% CI -87.8 to -32.2)"),
+        ("regressed", [], 1, "task -60.0 points (95% CI -87.8 to -12.9)"),
         ("regressed", ["--max-drop", 60], 0, "within the 60.0 allowed"),
     ],
 )

@@ -1,13 +1,8 @@
 """Unseen tasks are read apart from the others, with their pace, and can be added to a run."""
 
-import math
-import random
-
 import pytest
-from scipy import stats
 
 from agentloop import api
-from agentloop.boards.stats import Observation, on_these_tasks
 from agentloop.models.protocol import Reply, Usage
 from agentloop.scenario.generated.suite import generate
 from tests.boards.drawers import BAD, GOOD, scenario
@@ -47,9 +42,9 @@ def test_unseen_tasks_have_boards_a_pace_and_a_sentence_of_their_own(cli, mixed)
     assert (unseen.unseen, unseen.task, unseen.gain, other.unseen, other.gain) == (True, 1, 1, False, 0)
     assert unseen.pace == 3 / 4  # 0, then 100, and carried forward twice
     assert (unseen.reached_90, unseen.turns_to_90, unseen.cost_to_90) == (1, 2, pytest.approx(0.05))
-    assert other.pace is None
+    assert (other.pace, other.reached_90) == (1, 1)
     assert "Looped board, look on unseen tasks" in cli("board", folder).out
-    assert "was 75.0, and 1 of 1 episodes reached 90, after 2.0 revisions and $0.0500" in (
+    assert "was 75.0, and 1 of 1 episodes reached 90, after 2.0 revisions on average" in (
         cli("compare", folder).out
     )
     gates = api.gate(folder, api.Gates(fail_under=0.5, baseline=folder, on="first"))
@@ -99,48 +94,6 @@ def test_extend_adds_samples_and_scenarios_and_draws_nothing_twice(cli, mixed):
             scenarios=[scenario(0).model_copy(update={"prompt": scenario(0).prompt + "!"})],
             hooks=hooks,
         )
-
-
-def samples(family, values, level=1):
-    return [
-        Observation(family, f"{family}/unseen@{level}.{seed}", value) for seed, value in enumerate(values)
-    ]
-
-
-def test_the_interval_on_these_tasks_is_welchs():
-    one, other = [0.1, 0.4, 0.3, 0.9], [0.5, 0.6, 0.55]
-    reference = stats.ttest_ind(one, [-value for value in other], equal_var=False)
-
-    found = on_these_tasks(samples("a", one) + samples("b", other))
-
-    assert (2 * found.low, 2 * found.high) == pytest.approx(tuple(reference.confidence_interval()))
-    assert found.p == pytest.approx(reference.pvalue)
-    repeats = [each._replace(scenario=each.family) for each in samples("a", one) + samples("b", other)]
-    assert on_these_tasks(repeats) == found
-
-
-def test_a_difference_between_levels_is_not_noise():
-    assert on_these_tasks(samples("a", [1] * 3) + samples("a", [0] * 3, level=3))[:2] == (0.5, 0.5)
-
-
-def test_there_is_no_interval_on_these_tasks_unless_each_varies():
-    assert on_these_tasks(samples("a", [0.1, 0.2] * 5) + samples("b", [0.3])).low is None
-
-
-def test_the_interval_on_these_tasks_covers_the_truth_with_three_families():
-    dice, truth = random.Random(0), {"a": 0.2, "b": 0.5, "c": 0.7}
-    trials = [
-        on_these_tasks(
-            [
-                o
-                for f, mean in truth.items()
-                for o in samples(f, [dice.gauss(mean, mean / 3) for _ in range(6)])
-            ]
-        )
-        for _ in range(400)
-    ]
-    covered = sum(each.low <= math.fsum(truth.values()) / 3 <= each.high for each in trials)
-    assert 0.92 <= covered / 400 <= 0.98
 
 
 def test_run_plans_every_family_at_each_level_and_sample(cli):

@@ -11,7 +11,7 @@ def nearly(family):
     return RED if family == 0 else GOOD
 
 
-def test_the_cheapest_row_is_the_cheapest_that_cannot_be_told_from_the_best(tmp_path):
+def test_a_cheaper_row_is_recommended_only_if_it_is_shown_to_be_close(tmp_path):
     drawers = {
         "dear": Drawer(look=(GOOD,), cost=1.0),
         "close": Drawer(look=(nearly,), cost=0.1),
@@ -19,10 +19,10 @@ def test_the_cheapest_row_is_the_cheapest_that_cannot_be_told_from_the_best(tmp_
     }
     (summary,) = api.compare(make_run(tmp_path, drawers, 6)).summaries
 
-    assert summary_sentences(summary)[3:5] == [
-        "Best: dear with look, 100.0 for $18.00.",
-        "Cheapest that cannot be told from it: close with look, 91.7 for $1.80.",
-    ]
+    assert summary_sentences(summary)[3] == (
+        "Best: dear with look, 100.0 for $18.00. The data cannot tell it from close with look. "
+        "No cheaper row is shown to be within 2 points of it."
+    )
 
 
 @pytest.mark.parametrize(("families", "cost"), [(2, 0.01), (6, None)])

@@ -2,7 +2,7 @@
 
 import gc
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from agentloop.errors import InputError
 from agentloop.models.protocol import Usage
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import EpisodeKey
-from agentloop.trace.results import EpisodeResult, TurnResult
+from agentloop.trace.results import EpisodeResult, Score, TurnResult
 from agentloop.trace.run import MANIFEST_NAME, Run
 from agentloop.trace.scores import ScoreStore
 from agentloop_tui.data.tail import Tail, stamp
@@ -133,12 +133,9 @@ class RunReader:
     def _take(self, news: list[EpisodeResult]) -> None:
         from agentloop_tui.data.lines import Line
 
-        rubrics = self.view.scores.scorer.rubrics if self.view.scores else {}
         for result in news:
             if planned := self._lines.get(result.key):
-                key = planned[0].key
-                paced = key.scenario in rubrics and rubrics[key.scenario].is_unseen
-                slim = result.model_copy(update={"key": key}) if paced else _ends_only(result, key)
+                slim = _slimmed(result, planned[0].key)
                 self._results[slim.key] = slim
                 planned[:] = [Line.of(slim, line.arm) for line in planned]
                 if self._activity:
@@ -169,20 +166,37 @@ class RunReader:
         return self._tail
 
 
-def _ends_only(result: EpisodeResult, key: EpisodeKey) -> EpisodeResult:
-    """Without the scores between first shot and final, which take much room and only `pace` reads.
+def _slimmed(result: EpisodeResult, key: EpisodeKey) -> EpisodeResult:
+    """The scores between first shot and final take much room, so only what `pace` reads of them is kept.
 
     It gets the manifest's own `key`, which dictionaries then match by identity.
     """
     arms = {}
     for name, arm in result.arms.items():
         turns = (
-            each if each.turn == arm.final else _bare(each.turn, each.rendered) for each in arm.revisions
+            each
+            if each.turn == arm.final
+            else _bare(each.turn, each.rendered, each.score and each.score.measured)
+            for each in arm.revisions
         )
         arms[name] = arm.model_copy(update={"revisions": tuple(turns)})
     return result.model_copy(update={"key": key, "arms": arms})
 
 
-@cache
-def _bare(turn: int, rendered: bool) -> TurnResult:
-    return TurnResult(turn=turn, rendered=rendered, score=None)
+@lru_cache(maxsize=4096)
+def _bare(turn: int, rendered: bool, measured: float | None) -> TurnResult:
+    score = None if measured is None else _NO_SCORE.model_copy(update={"measured": measured})
+    return TurnResult(turn=turn, rendered=rendered, score=score)
+
+
+_NO_SCORE = Score(
+    task=None,
+    measured=None,
+    dimensions={},
+    qualities=None,
+    items={},
+    judged=False,
+    asked=0,
+    unclear=0,
+    sha256="",
+)

@@ -99,7 +99,7 @@ class SiteLinks:
         match subject:
             case SummaryRow():
                 row, compared = subject.on_board, column in ("gain", "95% CI", "on these tasks")
-                if column == "first shot":
+                if column == FIRST:
                     return self.gallery_of(row, None).href()
                 return self.cell(row, "gain" if compared else column)
             case Row() if column == "model":

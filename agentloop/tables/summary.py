@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agentloop.boards.figures import dollars, in_points, points
+from agentloop.boards.figures import UNKNOWN, dollars, in_points, points
 from agentloop.boards.row import LoopedRow, Row
 from agentloop.compare.summary import MovedItem, Summary, SummaryRow
 from agentloop.plaintext import listed

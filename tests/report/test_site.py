@@ -107,7 +107,7 @@ def test_a_row_is_one_tab_stop_and_a_term_is_explained_once(site, pages):
         assert {len(row.xpath(".//a[not(@tabindex)]")) for row in tree.xpath("//tbody/tr")} <= {1}
         terms = tree.xpath("//dfn/text()")
         assert len(terms) == len(set(terms))
-    assert {"first shot", "gain", "95% CI", "look"} <= set(pages[site / "index.html"].xpath("//dfn/text()"))
+    assert {"first", "gain", "95% CI", "look"} <= set(pages[site / "index.html"].xpath("//dfn/text()"))
 
 
 def test_the_total_cost_counts_a_shared_verdict_once_and_owns_up_to_unknown_prices(site, pages):

@@ -25,7 +25,7 @@ def summary_sheet(summary: Summary) -> Sheet:
         lines.always("#", lambda row: _places(row.on_board)),
         lines.key("model", lambda row: row.title),
         lines.key("workflow", lambda row: row.arm) if cohort.arm else None,
-        lines.always("first", lambda row: points(row.first)),
+        lines.always("first" if cohort.arm else "first shot", lambda row: points(row.first)),
         lines.telling("pace" if summary.metric == "pace" else "final", lambda row: points(row.final)),
         lines.telling("gain", lambda row: row.gain.shown),
         lines.telling("95% CI", lambda row: row.gain.shown_interval),

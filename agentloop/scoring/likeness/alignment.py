@@ -15,10 +15,10 @@ _FARTHEST, _FARTHEST_BEND = 0.15, 0.025
 """The limits of the two steps. Like every length here, they are shares of the picture's longer side."""
 _STIFFNESS = 0.06
 """The radius of the area that bends as one."""
-_DAMPING = 2e-5
+_DAMPING = 4e-6
 """Where the squared slope is below this there is nothing to align, and nothing moves."""
-_TONE = 2
-"""Bending goes by what is finer than this many pixels at an eighth of the size, or a tint would pull it."""
+_TONE = 3
+"""Bending goes by what is finer than this many pixels, or a tint would pull it."""
 _STEPS = 3
 
 
@@ -35,14 +35,16 @@ class Alignment:
 
 def align(copy: list[Planes], original: list[Planes]) -> Alignment:
     """From their pyramids."""
-    quarter, eighth, sixteenth = list(zip(copy, original, strict=True))[2:]
+    quarter, eighth, sixteenth = ([_smooth(each[n], 1) for each in (copy, original)] for n in (2, 3, 4))
     motion: Planes = np.zeros(3, np.float32)
     for pair in (sixteenth, sixteenth, eighth, quarter):
-        motion = _fit_whole(*pair, motion)
-    whole = np.einsum("m,mdyx->dyx", motion, _motions(quarter[0]))
-    copy_detail, original_detail = (each - gaussian_filter(each, (0, _TONE, _TONE)) for each in eighth)
-    bend = _fit_bend(copy_detail, original_detail, resized(whole, copy_detail.shape))
-    return Alignment(whole, resized(bend, whole.shape))
+        motion = _fit_whole(pair[0], pair[1], motion)
+    bend: Planes = np.zeros((2, 1, 1), np.float32)
+    for pair in (eighth, quarter):
+        details = [each - _smooth(each, _TONE) for each in pair]
+        whole = np.einsum("m,mdyx->dyx", motion, _motions(pair[0]))
+        bend = _fit_bend(details[0], details[1], whole, resized(bend, whole.shape))
+    return Alignment(whole, bend)
 
 
 def _motions(planes: Planes) -> Planes:
@@ -55,7 +57,7 @@ def _motions(planes: Planes) -> Planes:
 
 def _fit_whole(copy: Planes, original: Planes, motion: Planes) -> Planes:
     motions, side = _motions(original), max(original.shape[-2:])
-    damping = _DAMPING * original[0].size * np.eye(3, dtype=np.float32) / 10
+    damping = _DAMPING * original[0].size * np.eye(3, dtype=np.float32)
     for _ in range(_STEPS):
         slope, apart = _mismatch(copy, original, np.einsum("m,mdyx->dyx", motion, motions))
         effects = np.einsum("mdyx,dpyx->mpyx", motions, slope).reshape(3, -1)
@@ -71,18 +73,17 @@ def _fit_whole(copy: Planes, original: Planes, motion: Planes) -> Planes:
     return motion
 
 
-def _fit_bend(copy: Planes, original: Planes, whole: Planes) -> Planes:
-    side, bend = max(original.shape[-2:]), np.zeros_like(whole)
-    window = _STIFFNESS * side
-    for _ in range(2 * _STEPS):
+def _fit_bend(copy: Planes, original: Planes, whole: Planes, bend: Planes) -> Planes:
+    side = max(original.shape[-2:])
+    for _ in range(_STEPS):
         slope, apart = _mismatch(copy, original, whole + bend)
         (down, across), apart = slope, apart + side * np.einsum("dpyx,dyx->pyx", slope, bend)
         products = np.stack((down * down, down * across, across * across, down * apart, across * apart))
-        dd, da, aa, d, a = gaussian_filter(products.sum(axis=1), (0, window, window), truncate=3)
+        dd, da, aa, d, a = _smooth(products.sum(axis=1), _STIFFNESS * side)
         dd, aa = dd + _DAMPING, aa + _DAMPING
         bend = np.stack((aa * d - da * a, dd * a - da * d)) / ((dd * aa - da * da) * side)
         bend /= (1 + (lengths(bend) / _FARTHEST_BEND) ** 4) ** 0.25  # a limit with no corner in it
-        bend = gaussian_filter(bend, (0, window / 2, window / 2), truncate=3)
+        bend = _smooth(bend, _STIFFNESS * side / 2)
     return bend
 
 
@@ -90,6 +91,10 @@ def _mismatch(copy: Planes, original: Planes, offsets: Planes) -> tuple[Planes, 
     """The slopes that the two share, and how far the moved copy falls short of the original."""
     moved = _moved(copy, offsets)
     return slopes((moved + original) / 2), original - moved
+
+
+def _smooth(planes: Planes, radius: float) -> Planes:
+    return gaussian_filter(planes, (0, radius, radius), truncate=3)
 
 
 def _moved(planes: Planes, offsets: Planes) -> Planes:

@@ -62,7 +62,7 @@ def test_white_paper_a_flood_and_a_backing_shape_earn_little(body, most):
 def test_the_evidence_shows_what_the_logo_lacks():
     logo, right = select_one(LOGO), solution_of(LOGO)
     sunless = scored(right.replace('r="17"', 'r="0"'), logo)
-    assert 0.7 < sunless.card.task < 0.9
+    assert 0.4 < sunless.card.task < 0.7
     assert red_pixels(sunless, "likeness") > 1000 > red_pixels(scored(right, logo), "likeness") == 0
 
 
@@ -73,7 +73,7 @@ def test_an_edit_earns_only_if_it_is_made_and_loses_what_else_it_changes():
     assert score(re.sub("<path[^>]*>", "", right), sign).task == 0
 
     meddled = scored(right.replace("2 km", "3 km"), sign)
-    assert credits(meddled.card)["arrow"] == 1 and 0.5 < credits(meddled.card)["the-rest"] < 0.9
+    assert credits(meddled.card) == {"arrow": 1, "the-rest": 0}
     assert red_pixels(meddled, "the-rest") > 100
 
 

@@ -41,7 +41,7 @@ def read_matches(check: Matches, drawn: Drawn, start: Drawn | None) -> Reading:
     found = differences(drawn.picture)
     error = found.overall / baseline
     reason = f"it differs from {check.picture.name} by {error:.0%} of what drawing nothing would"
-    return Reading(error, reason, evidence=differences_picture(framed(wanted), found.marks))
+    return Reading(error, reason, evidence=differences_picture(framed(wanted), found.marks / check.zero))
 
 
 def read_unchanged(check: Unchanged, drawn: Drawn, start: Drawn) -> Reading:
@@ -55,7 +55,7 @@ def read_unchanged(check: Unchanged, drawn: Drawn, start: Drawn) -> Reading:
         return Reading(None, "`apart_from` leaves nothing to compare")
     found = Differences.between(drawn.picture, start.picture, free)
     reason = f"what had to stay differs by {found.worst:.0%} where it changed most"
-    return Reading(found.worst, reason, evidence=differences_picture(start.picture, found.marks))
+    return Reading(found.worst, reason, evidence=differences_picture(start.picture, found.marks / check.zero))
 
 
 def _no_sharper_than(file: InputFile, picture: Image.Image) -> Image.Image:

@@ -50,7 +50,7 @@ class Agent:
             async with self._places:
                 if draft.path.exists():
                     self._warn(f"{self._name} was interrupted, so it starts again from the first shot.")
-                    draft.set_aside()
+                    draft.set_aside(self._name)
                     draft = Draft(recorder.log, self._name)
                 await self._attempt(replace(recorder, log=draft), str(len(recorder.log.events)))
         draft.publish()
@@ -58,7 +58,7 @@ class Agent:
             raise CallError(failure.kind, failure.message)
 
     async def _attempt(self, recorder: Recorder, attempt: str) -> None:
-        ctx, began = Context(recorder, await recorder.first_shot()), time.monotonic()
+        ctx, began = await Context.start(recorder), time.monotonic()
         transcript = Transcript(recorder, "".join(recorder.spec.settings.command or ()), attempt)
         tools = AgentTools(ctx, transcript, recorder.spec.calls(recorder.turns))
         task = ctx.task.text if len(ctx.task.text) <= _LONGEST_TASK else None
@@ -71,8 +71,10 @@ class Agent:
             why = self._why_missing(tools, outcome)
             recorder.log.append(FailureEvent(arm=self._name, turn=0, step=STEP, kind="code", message=why))
             return
-        final = ([each for each in ctx.drawings if each.rendered] or ctx.drawings)[-1]
         reason = outcome.cut_short or ("done" if ctx.turns_left else "turn-limit")
+        final = tools.chosen or ctx.standing
+        if final is not ctx.standing:
+            reason = "picked"
         usage = tools.reported.usage(seconds=time.monotonic() - began)
         recorder.log.append(EndingEvent(arm=self._name, turn=final.turn, reason=reason, usage=usage))
 

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from pydantic import JsonValue
 
 from agentloop.agents.transcript import Transcript
+from agentloop.agents.views import Which, views_for
 from agentloop.errors import InputError
 from agentloop.loop.context import Context
+from agentloop.loop.drawing import Drawing
 from agentloop.loop.workflows import tools as bundled
 from agentloop.models.protocol import Message, Tool, ToolCall
-from agentloop.records import validated
+from agentloop.records import R, validated
 from agentloop.trace.reported import Reported
 
 TASK = Tool(name="task", description="Get the task, and the first drawing of it, which you are to improve.")
@@ -25,12 +27,26 @@ RENDER = Tool(
         },
     },
 )
+PREVIEW = Tool(
+    name="preview",
+    description="Try out a complete SVG. It is rendered, but replaces nothing and uses none of your renders.",
+    parameters=bundled.RENDER.parameters,
+)
+KEEP = Tool(
+    name="keep",
+    description="Replace the drawing with a preview, or go back to an earlier render. It uses one render.",
+    parameters=Which.model_json_schema(),
+)
 FINISH = Tool(
     name=bundled.FINISH.name,
     description=f"{bundled.FINISH.description} Give your tokens and cost only if you have measured them.",
     parameters={
         "type": "object",
         "properties": {
+            "turn": {
+                "type": "integer",
+                "description": "Hand in this earlier render. The first drawing is 0.",
+            },
             "input_tokens": {"type": "integer"},
             "output_tokens": {"type": "integer"},
             "cost": {"type": "number", "description": "US dollars."},
@@ -47,7 +63,11 @@ class AgentTools:
     def __init__(self, ctx: Context, transcript: Transcript, most_calls: int) -> None:
         self._ctx, self._transcript, self._most_calls = ctx, transcript, most_calls
         self._one_at_a_time, self._closed = asyncio.Lock(), False
-        self.offered = [TASK, RENDER, *[bundled.ZOOM] * ctx.sees, FINISH]
+        self._views = views_for(ctx)
+        trials = [PREVIEW] if ctx.previews_left else []
+        self.offered = [TASK, RENDER, *trials, KEEP, *(view.tool() for view in self._views.values()), FINISH]
+        self.chosen: Drawing | None = None
+        """An earlier drawing that it handed in."""
         self.listed = False
         """The agent has asked what the tools are."""
         self.calls = 0
@@ -99,13 +119,54 @@ class AgentTools:
         if self.finished.is_set():
             raise _Refused("You have already handed in your drawing.")
         if call.name == RENDER.name:
-            if not self._ctx.turns_left:
-                raise _Refused("You have no renders left. Call finish.")
-            if not isinstance(call.arguments.get("svg"), str):
-                raise _Refused("render takes a complete SVG, as the string `svg`.")
-            if isinstance(critique := call.arguments.get("critique"), str) and critique.strip():
-                self._ctx.note(critique)
-        return await bundled.answer(self._ctx, call)
+            return await self._render(call)
+        if call.name == PREVIEW.name:
+            return await self._preview(call)
+        if call.name == KEEP.name:
+            return await self._keep(call)
+        view = _read(self._views[call.name], call.arguments, call.name)
+        try:
+            return await view.shown(self._ctx, call)
+        except ValueError as error:
+            raise _Refused(str(error)) from None
+
+    async def _render(self, call: ToolCall) -> Message:
+        self._needs_a_turn()
+        svg = _svg_of(call)
+        if isinstance(critique := call.arguments.get("critique"), str) and critique.strip():
+            self._ctx.note(critique)
+        return self._drawn(call, await self._ctx.draw(svg))
+
+    async def _preview(self, call: ToolCall) -> Message:
+        if not self._ctx.previews_left:
+            raise _Refused("You have no previews left.")
+        tried = await self._ctx.preview(_svg_of(call))
+        left = self._ctx.previews_left
+        return call.result(
+            f"{tried.report}\nThis is preview {tried.preview}. Previews left: {left}.", tried.png
+        )
+
+    async def _keep(self, call: ToolCall) -> Message:
+        self._needs_a_turn()
+        if (drawing := self._named(call.arguments, KEEP.name)) is None:
+            raise _Refused("keep takes the number of a `preview` or of a `turn`.")
+        return self._drawn(call, await self._ctx.draw(drawing))
+
+    def _needs_a_turn(self) -> None:
+        if not self._ctx.turns_left:
+            raise _Refused("You have no renders left. Call finish.")
+
+    def _drawn(self, call: ToolCall, drawing: Drawing) -> Message:
+        left = self._ctx.turns_left
+        return call.result(
+            f"{drawing.report}\nThis is turn {drawing.turn}. Renders left: {left}.", drawing.png
+        )
+
+    def _named(self, arguments: Mapping[str, JsonValue], tool: str) -> Drawing | None:
+        try:
+            return _read(Which, arguments, tool).drawing(self._ctx)
+        except ValueError as error:
+            raise _Refused(str(error)) from None
 
     def _task(self, call: ToolCall) -> Message:
         task, first = self._ctx.task, self._ctx.first
@@ -116,10 +177,22 @@ class AgentTools:
 
     def _finish(self, call: ToolCall) -> Message:
         """It may come twice: a program often learns what it has spent only after its model has finished."""
-        try:
-            given = validated(Reported, call.arguments, FINISH.name)
-        except InputError as error:
-            raise _Refused(str(error)) from None
+        totals = {name: value for name, value in call.arguments.items() if name != "turn"}
+        given = _read(Reported, totals, FINISH.name)
+        self.chosen = self._named({"turn": call.arguments.get("turn")}, FINISH.name) or self.chosen
         self.reported = self.reported.model_copy(update=given.model_dump(exclude_none=True))
         self.finished.set()
         return call.result("Your drawing is handed in. There is nothing more to do.")
+
+
+def _read(kind: type[R], arguments: Mapping[str, JsonValue], tool: str) -> R:
+    try:
+        return validated(kind, arguments, tool)
+    except InputError as error:
+        raise _Refused(str(error)) from None
+
+
+def _svg_of(call: ToolCall) -> str:
+    if not isinstance(svg := call.arguments.get("svg"), str):
+        raise _Refused(f"{call.name} takes a complete SVG, as the string `svg`.")
+    return svg

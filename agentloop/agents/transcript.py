@@ -27,7 +27,7 @@ class Transcript:
         self._exchanges, self._since = self._exchanges + 1, time.monotonic()
         self._about = {
             "arm": self._recorder.arm,
-            "turn": self._recorder.progress.turn,
+            "turn": self._recorder.progress.turn_in_view,
             "step": STEP,
             "call": f"{self._attempt}-{self._exchanges}",
             "model": self._program,
@@ -50,4 +50,5 @@ class Transcript:
 
     def _said(self, **reply: Any) -> None:
         unknown = Reported().usage(calls=0, seconds=time.monotonic() - self._since)
-        self._recorder.log.append(ReplyEvent(**self._about, reply=Reply(**reply, usage=unknown)))
+        said = self._recorder.progress.replies[self._about["call"]] = Reply(**reply, usage=unknown)
+        self._recorder.log.append(ReplyEvent(**self._about, reply=said))

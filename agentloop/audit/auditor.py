@@ -17,7 +17,7 @@ from agentloop.scenario.files import files_in
 from agentloop.scenario.library import Selector, select
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
-from agentloop.trace.events import DrawingEvent
+from agentloop.trace.events import DrawingEvent, RenderEvent
 from agentloop.trace.manifest import EpisodeKey, Manifest
 from agentloop.trace.run import MANIFEST_NAME, TRACES, NewerFormatError, Run, RunLike
 from agentloop.trace.scores import Scorer, ScoreStore
@@ -90,17 +90,19 @@ class _Auditor:
         scorers = [each for each in self._scores if key.scenario in each.store.scorer.rubrics]
         results = [result for scores in scorers for result in scores.results.get(key, ())]
         log = self._hashes.log(self._run.episode_folder(key), results)
-        cards = [(scores, scores.cards(key)) for scores in scorers]
+        cards = [(scores, scores.cards(key, log)) for scores in scorers]
         if log is None or self._findings.faults_any(log.path):
             return
         for scores in scorers:
             scores.recompute(key, log)
-        drawings = [event for event in log.events if isinstance(event, DrawingEvent)]
+        drawings = [event for event in log.events if isinstance(event, RenderEvent)]
         files = [log.file(file) for drawing in drawings for file in drawing.files]
         if not self._recomputer or key.scenario not in self._scenarios or self._findings.faults_any(*files):
             return
         for drawing in drawings:
             await self._recomputer.drawing(log, drawing, self._scenarios[key.scenario])
+            if not isinstance(drawing, DrawingEvent):  # a preview has no scorecard
+                continue
             for scores, intact in cards:
                 store = scores.store
                 rubric, same = store.scorer.rubrics[key.scenario], self._same_checks[store.id]

@@ -16,7 +16,7 @@ from agentloop.scoring.judge.client import Judge
 from agentloop.scoring.scorer import score_drawing
 from agentloop.trace.calls import CallStore
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.events import DrawingEvent, ReplyEvent
+from agentloop.trace.events import DrawingEvent, PreviewEvent, RenderEvent, ReplyEvent
 from agentloop.trace.scorecard import JudgeCall, Scorecard, Verdict
 from agentloop.trace.scores import ScoreStore
 from agentloop.workers.local import Workers
@@ -32,12 +32,16 @@ class Recomputer:
     same_renderer: bool
     """This installation should give the very pixels that the run's did."""
 
-    async def drawing(self, log: EpisodeLog, event: DrawingEvent, scenario: Scenario) -> None:
-        """The SVG must be in the model's reply, and the picture must be of the SVG."""
+    async def drawing(self, log: EpisodeLog, event: RenderEvent, scenario: Scenario) -> None:
+        """The SVG must be in the model's reply, or be the one that was kept. The picture must be of it."""
         if event.svg is None or (event.error and event.error.code == "renderer-killed"):
             return
         stored, path = log.load_drawing(event), log.file(event.svg)
-        if not event.composed and stored.source not in _extractions(log, event):
+        if (originals := _originals(log, event)) is not None:
+            if event.svg.sha256 not in (each.svg.sha256 for each in originals if each.svg):
+                self._disagree(path, "it is not the drawing that was kept", excused=False)
+                return
+        elif not event.composed and stored.source not in _extractions(log, event):
             self._disagree(path, "it is not the drawing in the model's reply", excused=not self.same_renderer)
             return
         try:
@@ -112,12 +116,25 @@ def _same_pixels(one: bytes, other: bytes) -> bool:
         return False
 
 
-def _extractions(log: EpisodeLog, event: DrawingEvent) -> set[str | None]:
+def _originals(log: EpisodeLog, event: RenderEvent) -> list[RenderEvent] | None:
+    """The preview or the earlier turn that it says it is a copy of. None if it is no copy."""
+    if isinstance(event, DrawingEvent) and event.from_preview is not None:
+        return [each for each in log.of(PreviewEvent, event.arm) if each.number == event.from_preview]
+    if isinstance(event, DrawingEvent) and event.from_turn is not None:
+        return [each] if (each := log.drawing(event.arm, event.from_turn)) else []
+    return None
+
+
+def _extractions(log: EpisodeLog, event: RenderEvent) -> set[str | None]:
     """What the turn's reply holds, whether or not it was read as a revision of the drawing before."""
     earlier = [each for each in log.of(DrawingEvent, None) + log.of(DrawingEvent, event.arm) if each.svg]
-    before = [each for each in earlier if each.turn < event.turn][0 if event.call else -1 :]
+    before = [each for each in earlier if each.turn <= event.turn and each is not event][
+        0 if event.call else -1 :
+    ]
     found: set[str | None] = set()
     for reply in log.of(ReplyEvent, event.arm):
+        if event.made_by not in (None, reply.call):
+            continue
         if event.call or (reply.turn == event.turn and reply.step in ("generate", "revise")):
             for previous in (None, *(log.load_drawing(each).source for each in before)):
                 try:

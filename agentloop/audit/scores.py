@@ -1,7 +1,6 @@
 """One scorer's folder under audit: its seals, and whether its results follow from its scorecards."""
 
 from collections import Counter, defaultdict
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from agentloop.boards.board import boards_of
 from agentloop.boards.scored_run import ScoredRun
 from agentloop.plaintext import counted, one_line
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.events import Arm
+from agentloop.trace.events import Arm, RestartEvent
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.order import Order
 from agentloop.trace.results import EpisodeResult
@@ -39,7 +38,7 @@ class ScoresAudit:
         if (failures := store.folder / "failures.jsonl").exists():
             hashes.sealed_lines(JudgeCall, failures)
 
-    def cards(self, key: EpisodeKey) -> dict[Path, Scorecard]:
+    def cards(self, key: EpisodeKey, log: EpisodeLog | None = None) -> dict[Path, Scorecard]:
         """An episode's scorecards that are intact and rest on intact verdicts."""
         folder, cards = self.store.evidence_folder(key), {}
         for path in sorted(folder.rglob("turn-*.json")):
@@ -51,8 +50,10 @@ class ScoresAudit:
                 if not self._findings.faults_any(*calls):
                     cards[path] = card
         for result in self.results.get(key, ()):
-            for path, digest in self._cited(result).values():
-                self._hashes.expect(path, digest, "results.jsonl")
+            restarted = _restarted_since(result, log) if log else set()
+            for (arm, _), (path, digest) in self._cited(result).items():
+                if arm not in restarted:
+                    self._hashes.expect(path, digest, "results.jsonl")
         return {path: card for path, card in cards.items() if not self._findings.faults_any(path)}
 
     def recompute(self, key: EpisodeKey, log: EpisodeLog) -> None:
@@ -62,12 +63,13 @@ class ScoresAudit:
                 self._unfinished["not finished" if log.events else "not begun"] += 1
             return
         stored = self.results[key][-1]
+        if _restarted_since(stored, log):
+            self._unfinished["not finished"] += 1
+            return
         cited = {place: path for place, (path, _) in self._cited(stored).items()}
         if self._findings.faults_any(*cited.values()):
             return
-        then = copy(log)
-        then.events = log.events[: stored.log_lines]
-        again = summarise(key, then, _AsCited(self.store, cited), stored.arms)
+        again = summarise(key, log.up_to(stored.log_lines), _AsCited(self.store, cited), stored.arms)
         # Hashes has checked the log's own hash, and an unscored card is replaced when it is judged again.
         taken = ["log_lines", "log_sha256", *EpisodeResult.model_fields.keys() - stored.model_fields_set]
         if any(turn.score is None for _, turn in stored.drawings()):
@@ -105,6 +107,11 @@ class ScoresAudit:
             for arm, turn in result.drawings()
             if (score := turn.score)
         }
+
+
+def _restarted_since(result: EpisodeResult, log: EpisodeLog) -> set[Arm | None]:
+    """The arms whose scorecards have gone since, with the drawings that they were of."""
+    return {each.arm for each in log.logged[result.log_lines :] if isinstance(each, RestartEvent)}
 
 
 class _AsCited(ScoreStore):

@@ -38,7 +38,7 @@ class ShownWorkflow(Record):
 def list_workflows(config: RunConfig | None = None) -> list[ArmSpec]:
     """The bundled workflows, then those of `config`."""
     config = config or RunConfig()
-    return [config.arm(name) for name in (*BUNDLED, *config.workflows)]
+    return [config.arm(name) for name in dict.fromkeys((*BUNDLED, *config.workflows))]
 
 
 def show_workflow(name: Arm, config: RunConfig | None = None) -> ShownWorkflow:

@@ -1,13 +1,14 @@
 """Runs one arm of an episode to its ending."""
 
+import asyncio
 import traceback
-from collections.abc import Awaitable, Callable
-from typing import Any
+from dataclasses import replace
 
 from langsmith import tracing_context
 
-from agentloop.loop.context import Context
-from agentloop.loop.drawing import Drawing, content_blocks
+from agentloop.loop import user_thread
+from agentloop.loop.context import Context, Flow
+from agentloop.loop.drawing import Drawing
 from agentloop.loop.graph import run_graph
 from agentloop.loop.progress import LimitReached
 from agentloop.loop.recorder import Recorder
@@ -17,72 +18,76 @@ from agentloop.models.secrets import Redactor
 from agentloop.plaintext import one_line
 from agentloop.trace.events import DrawingEvent, Ending, EndingEvent, FailureEvent
 
-_STEPS_PER_CALL = 25
 
-
-async def run_arm(recorder: Recorder, code: Any = None, *, langsmith: bool = False) -> None:
+async def run_arm(recorder: Recorder, code: Flow | None = None, *, langsmith: bool = False) -> None:
     """Carries on from wherever the log stops. Raises `CallError` if the arm is left missing.
 
-    `code` is the function or graph of a workflow that has one, or what runs its outside agent.
+    `code` is that of a workflow that has its own.
     """
     if recorder.log.ending(recorder.arm):
         return
-    if recorder.spec.kind == "command":
-        await code(recorder)
-        return
-    progress, outcome, crash = recorder.progress, None, None
-    runners: dict[str, Callable[[Recorder], Awaitable[tuple[Ending, int]]]] = {
-        "graph": run_graph,
-        "resample": run_resample,
-        "code": lambda recorder: _run_code(recorder, code),
-    }
+    with tracing_context(enabled=langsmith):  # or LANGSMITH_TRACING alone would upload every drawing
+        ending = await _attempt(recorder, code)
+        if recorder.progress.replay.waiting:  # its new steps would be mixed with those of another course
+            await recorder.log.restart(recorder.arm)
+            ending = await _attempt(replace(recorder), code)
+    recorder.log.append(ending)
+
+
+async def _attempt(recorder: Recorder, code: Flow | None) -> EndingEvent:
+    """Runs the workflow until it returns, raises, or has to be stopped."""
+    progress = recorder.progress
+    outcome: tuple[Ending, int] | None = None
+    crash: BaseException | None = None
+
+    async def run() -> None:
+        nonlocal outcome, crash
+        try:
+            if code is not None:
+                outcome = await _run_code(recorder, code)
+            else:
+                outcome = await (run_graph if recorder.spec.revises else run_resample)(recorder)
+        except Exception as error:  # noqa: BLE001 - it is the user's code
+            if not progress.over.is_set() and not _is_a_limit(error):
+                crash = error
+        progress.over.set()
+
+    workflow = asyncio.create_task(run())
     try:
-        with tracing_context(enabled=langsmith):  # or LANGSMITH_TRACING alone would upload every drawing
-            outcome = await runners[recorder.spec.kind](recorder)
-    except (Exception, SystemExit) as error:  # noqa: BLE001 - it is the user's code
-        crash = error
-    await progress.close()
+        await progress.over.wait()
+        workflow.cancel()
+        await progress.close()
+    finally:
+        progress.over.set()
+        workflow.cancel()
+        await progress.interrupt()
     if progress.fault and not isinstance(progress.fault, CallError):
         raise progress.fault
-    if failure := progress.fault or (None if _is_a_limit(crash) else crash):
+    if failure := progress.fault or crash:
         raise _noted(recorder, failure)
-    reason, final = outcome or (progress.limit.ending if progress.limit else "done", _last_rendered(recorder))
-    recorder.log.append(EndingEvent(arm=recorder.arm, turn=final, reason=reason))
+    reason, final = outcome or (progress.limit or "done", _last_rendered(recorder))
+    return EndingEvent(arm=recorder.arm, turn=final, reason=reason, refused=progress.limit is not None)
 
 
-async def _run_code(recorder: Recorder, code: Any) -> tuple[Ending, int]:
-    context = Context(recorder, await recorder.first_shot())
-    if hasattr(code, "ainvoke"):
-        limit = {"recursion_limit": _STEPS_PER_CALL * (recorder.spec.calls(recorder.turns) + 1)}
-        state = await code.ainvoke(_starting_state(code, context), limit, context=context)
-        chosen = state.get("final") if isinstance(state, dict) else None
-    else:
-        chosen = await code(context)
+async def _run_code(recorder: Recorder, code: Flow) -> tuple[Ending, int]:
+    ctx = await Context.start(recorder)
+    returned = await user_thread.run(ctx, lambda: code(ctx))
+    chosen = None if returned is None else await _as_a_turn(ctx, returned)
     await recorder.progress.close()
-    last = _last_rendered(recorder)
-    if chosen is not None and not any(chosen is each for each in context.drawings):
-        raise TypeError(
-            f"a workflow returns None or one of its drawings, and this is a {type(chosen).__name__}"
-        )
-    if isinstance(chosen, Drawing) and chosen.turn != last:
+    if chosen and chosen.turn != ctx.standing.turn:
         return "picked", chosen.turn
-    if recorder.progress.limit:
-        return recorder.progress.limit.ending, last
-    return "done" if context.turns_left else "turn-limit", last
+    return recorder.progress.limit or ("done" if ctx.turns_left else "turn-limit"), ctx.standing.turn
 
 
-def _starting_state(graph: Any, context: Context) -> dict[str, Any]:
-    """A graph that keeps `messages`, as ready-made agents do, starts with the first shot and its picture."""
-    if "messages" not in graph.channels:
-        return {}
-    task, reply = context.conversation()
-    news = f"{context.first.report}\nImprove the drawing where it falls short of the task."
-    messages = [
-        ("user", content_blocks(task.text, *task.pictures)),
-        ("assistant", reply.text),
-        ("user", content_blocks(news, context.first.png)),
-    ]
-    return {"messages": [{"role": role, "content": content} for role, content in messages]}
+async def _as_a_turn(ctx: Context, chosen: object) -> Drawing:
+    """Only a turn is scored, so a preview that is handed in becomes one, unless it has been kept already."""
+    if not isinstance(chosen, Drawing):
+        kind = type(chosen).__name__
+        raise TypeError(f"a workflow returns None or one of its drawings, and this is a {kind}")
+    if not ctx.own(chosen).preview:
+        return chosen
+    kept = (each for each in ctx.drawings if each.source == chosen.source)
+    return next(kept, None) or await ctx.draw(chosen)
 
 
 def _last_rendered(recorder: Recorder) -> int:

@@ -20,14 +20,19 @@ WRITTEN = {
     "chat": "The model keeps one conversation, with every drawing and picture so far.",
     "patch": "The model sees its picture and sends search-and-replace edits.",
     "tools": "The model calls render, zoom and finish as tools.",
+    "overlay": "The model sees its drawing beside and over the task's picture, and chooses zooms.",
+    "best_of": "The model tries three revisions a turn. A critic keeps one, or rolls back.",
+    "one_fix": "The model sends one edit a turn, and is shown its past fixes.",
 }
 """The bundled workflows that are code, in loop/workflows/."""
 BUNDLED = (*STANDARD, *WRITTEN)
+_YIELDING = ("overlay", "best_of", "one_fix")
+"""Settings written for release 0.1 may use these names, so a workflow of the user's own takes their place."""
 _RESERVED = ("first", "judge", "evidence", "shown")
 
 
 def check_name(name: Arm) -> None:
-    if name in BUNDLED:
+    if name in BUNDLED and name not in _YIELDING:
         raise ValueError(f'"{name}" is a bundled workflow; give yours another name')
     if name in _RESERVED or file_name(name) != name:
         raise ValueError(f'"{name}" cannot be the name of a workflow; choose another')
@@ -36,7 +41,7 @@ def check_name(name: Arm) -> None:
 def workflow_named(name: Arm, own: Mapping[Arm, Workflow]) -> Workflow:
     if name in STANDARD:
         return STANDARD[name].settings
-    if name in WRITTEN:
+    if name in WRITTEN and name not in own:
         return Workflow(code=f"agentloop.loop.workflows.{name}:flow")
     if name not in own:
         known = ", ".join([*BUNDLED, *own])
@@ -73,7 +78,7 @@ def describe(
         stored["files"] = tuple(Path(file).name for file in workflow.files)
     settings = workflow.model_copy(update=stored)
     kind = next((each for each in ("code", "command") if each in sources), "graph")
-    about = WRITTEN.get(name) or _in_words(settings)
+    about = _in_words(settings) if name in own else WRITTEN[name]
     return ArmSpec.of(name, settings, sources, about=about, doing=f"the {name} workflow", kind=kind)
 
 

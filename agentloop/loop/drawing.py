@@ -11,6 +11,10 @@ class Task:
     text: str
     pictures: tuple[bytes, ...] = ()
     """PNG files that go with the text."""
+    language: str = "svg"
+    """Of the answer."""
+    filmed: float | None = None
+    """Of an animation, the seconds that a drawing's picture shows as a filmstrip."""
 
 
 @dataclass(frozen=True)
@@ -19,15 +23,22 @@ class Drawing:
     rendering: Rendering
     resized: bytes | None = None
     """Its picture at the workflow's own size, if it has one."""
+    preview: int | None = None
+    """Its number, if it is a preview. It is then only a candidate for `turn`."""
 
     @property
     def rendered(self) -> bool:
         return self.rendering.png is not None
 
     @property
-    def svg(self) -> str:
+    def source(self) -> str:
         """As the model wrote it, even if it does not render. Empty if the reply held none."""
         return self.rendering.source or ""
+
+    @property
+    def svg(self) -> str:
+        """For a task in SVG, its source."""
+        return self.source
 
     @property
     def png(self) -> bytes | None:

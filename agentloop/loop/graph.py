@@ -5,18 +5,19 @@
 A drawing that does not render has nothing to inspect, so its error goes straight to `revise`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
+from agentloop.loop.context import Context
 from agentloop.loop.critique import read_critique
 from agentloop.loop.drawing import Drawing
 from agentloop.loop.pictures import legend, pictures_of
 from agentloop.loop.recorder import Recorder
 from agentloop.loop.templates import PROMPTS, prompt_for
-from agentloop.models.protocol import Message, Reply, Request
+from agentloop.models.protocol import Message, Reply
 from agentloop.trace.events import Ending
 
 
@@ -44,50 +45,48 @@ class Update(TypedDict, total=False):
     history: tuple[Message, ...]
 
 
-async def generate(state: State, runtime: Runtime[Recorder]) -> Update:
-    """The bare prompt, exactly as a one-shot benchmark sends it."""
-    recorder = runtime.context
-    reply = await recorder.ask("generate", 0, recorder.task)
-    return {
-        "reply": reply,
-        "history": (Message("user", recorder.task, recorder.task_pictures), reply.message),
-    }
+async def generate(state: State, runtime: Runtime[Context]) -> Update:
+    """The first shot, which all arms share: the bare prompt, exactly as a one-shot benchmark sends it."""
+    ctx = runtime.context
+    task, _ = ctx.conversation()
+    return {"reply": ctx.first_reply, "history": (task, ctx.first_reply.message)}
 
 
-async def render(state: State, runtime: Runtime[Recorder]) -> Update:
-    recorder, turn = runtime.context, len(state.drawings)
+async def render(state: State, runtime: Runtime[Context]) -> Update:
+    ctx, previous = runtime.context, state.latest
     assert state.reply is not None
-    previous = state.latest.rendering.source if state.latest else None
-    drawing = await recorder.render(turn, state.reply, previous)
+    if not state.drawings:
+        drawing = ctx.first
+    elif previous and ctx.workflow.settings.edits:
+        drawing = await ctx.edit(state.reply)
+    else:
+        drawing = await ctx.draw(state.reply)
     ending: Ending | None = None
     if state.reply.outcome == "context-too-long":
         ending = "context-too-long"
-    elif previous and previous.split() == (drawing.rendering.source or "").split():
+    elif previous and previous.source.split() == drawing.source.split():
         ending = "unchanged"
-    elif turn >= recorder.turns:
+    elif not ctx.turns_left:
         ending = "turn-limit"
     return {"drawings": (*state.drawings, drawing), "ending": ending}
 
 
-async def inspect(state: State, runtime: Runtime[Recorder]) -> Update:
-    recorder, turn = runtime.context, len(state.drawings) - 1
-    critic = recorder.spec.critic
-    reply, history = await _ask(recorder, "inspect", turn, state)
+async def inspect(state: State, runtime: Runtime[Context]) -> Update:
+    ctx, critic = runtime.context, runtime.context.workflow.critic
+    reply, history = await _ask(ctx, "inspect", len(state.drawings) - 1, state)
     if reply.outcome == "context-too-long":
         return {"ending": "context-too-long"}
     critique = read_critique(reply.text)
-    critique = replace(
-        critique, done=critique.done and reply.outcome == "ok"
-    )  # it may have gone on to differ
-    recorder.note_critique(turn, critique.text, done=critique.done, model=critic.title if critic else None)
+    done = critique.done and reply.outcome == "ok"  # one that was cut off may have gone on to differ
+    ctx.note(critique.text, done=done, by=critic.title if critic else None)
     return {
         "critiques": (*state.critiques, critique.text),
-        "ending": "done" if critique.done else None,
+        "ending": "done" if done else None,
         "history": state.history if critic else history,  # another model's words are not the drawer's own
     }
 
 
-async def revise(state: State, runtime: Runtime[Recorder]) -> Update:
+async def revise(state: State, runtime: Runtime[Context]) -> Update:
     reply, history = await _ask(runtime.context, "revise", len(state.drawings), state)
     return {"reply": reply, "history": history}
 
@@ -103,42 +102,40 @@ async def after_inspect(state: State) -> str:
 
 
 async def _ask(
-    recorder: Recorder, step: Literal["inspect", "revise"], turn: int, state: State
+    ctx: Context, step: Literal["inspect", "revise"], turn: int, state: State
 ) -> tuple[Reply, tuple[Message, ...]]:
     """The reply, and the conversation that it ends."""
-    arm, latest = recorder.spec, state.latest
+    arm, latest = ctx.workflow, state.latest
     full = arm.settings.history == "full"
     seen_just_now = full and step == "revise" and not arm.critic
     pictured = latest is not None and latest.rendered and arm.sees and not seen_just_now
-    pictures = await pictures_of(recorder, latest, state.drawings) if latest and pictured else []
+    pictures = await pictures_of(ctx, latest) if latest and pictured else []
     if not full:
-        pictures[:0] = [("given with the task", png) for png in recorder.task_pictures]
+        pictures[:0] = [("given with the task", png) for png in ctx.task.pictures]
     values: dict[str, object] = {
-        "task": recorder.task,
+        "task": ctx.task.text,
         "source": latest.rendering.source if latest else None,
         "warnings": latest.rendering.warnings if latest else (),
         "error": state.drawings[-1].rendering.error,
         "critiques": [critique for critique in state.critiques if critique],
         "pictured": pictured,
-        "filmed": recorder.options.film,
+        "filmed": ctx.task.filmed,
         "turn": turn,
-        "turns": recorder.turns,
+        "turns": ctx.turns,
         "full": full,
         "edits": arm.settings.edits,
         "critic": arm.critic is not None,
-        "params": arm.settings.params,
+        "params": ctx.params,
     }
     text = (legend(pictures) if len(pictures) > pictured else "") + prompt_for(arm, step, values)
     messages = (*(state.history if full else ()), Message("user", text, tuple(png for _, png in pictures)))
     gist = "" if step in arm.sources else PROMPTS.render(f"{step}-gist", **values)
-    reply = await recorder.send(
-        turn, Request.of(step, messages, gist=gist), arm.critic if step == "inspect" else None
-    )
+    reply = await ctx.ask(messages, step=step, gist=gist, model=arm.critic if step == "inspect" else None)
     return reply, (*messages, reply.message)
 
 
 GRAPH = (
-    StateGraph(State, context_schema=Recorder)
+    StateGraph(State, context_schema=Context)
     .add_node(generate)
     .add_node(render)
     .add_node(inspect)
@@ -154,8 +151,8 @@ GRAPH = (
 
 async def run_graph(recorder: Recorder) -> tuple[Ending, int]:
     """Why the loop ended, and its final turn: the last one that rendered."""
-    steps = 2 + 3 * recorder.turns
-    state = State(**await GRAPH.ainvoke(State(), {"recursion_limit": steps + 1}, context=recorder))
+    ctx = await Context.start(recorder)
+    steps = 2 + 3 * ctx.turns
+    state = State(**await GRAPH.ainvoke(State(), {"recursion_limit": steps + 1}, context=ctx))
     assert state.ending is not None
-    rendered = [drawing for drawing in state.drawings if drawing.rendered]
-    return state.ending, (rendered or state.drawings)[-1].turn
+    return state.ending, ctx.standing.turn

@@ -4,14 +4,19 @@ A step whose outcome is already logged is read back instead of repeated. That is
 a run, and it is how the arms share a first shot.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from bisect import insort
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from agentloop.loop.drawing import Drawing
 from agentloop.loop.edits import apply_edits, has_edits
 from agentloop.loop.progress import ArmProgress
+from agentloop.loop.replay import Replay
 from agentloop.models.protocol import CallError, Message, Model, Outcome, Reply, Request, Schema, Step
+from agentloop.models.secrets import without_keys
 from agentloop.models.spec import ModelSpec
 from agentloop.records import fingerprint, sha256
 from agentloop.render.renderer import render_reply
@@ -24,10 +29,15 @@ from agentloop.trace.events import (
     DrawingEvent,
     FailureEvent,
     LoggedMessage,
+    PreviewEvent,
+    RenderEvent,
     ReplyEvent,
     RequestEvent,
 )
 from agentloop.workers.local import Workers
+
+_Maker = Callable[[], Awaitable[tuple[Rendering, dict[str, Any]]]]
+"""Gives a picture, and what its event says of where it came from."""
 
 _NOTHING_FOUND = ("no-svg", "truncated", "bad-edit")
 _NO_DRAWING: dict[Outcome, str] = {
@@ -55,7 +65,10 @@ class Recorder:
     task_pictures: tuple[bytes, ...] = ()
     find_model: Callable[[str | ModelSpec], tuple[str, Model]] | None = None
     """Gives another model's title, and the model."""
-    progress: ArmProgress = field(default_factory=ArmProgress, init=False)
+
+    @cached_property
+    def progress(self) -> ArmProgress:
+        return ArmProgress(Replay(each for each in self.log.events if each.arm == self.arm))
 
     @property
     def spec(self) -> ArmSpec:
@@ -82,41 +95,38 @@ class Recorder:
 
     async def send(self, turn: int, request: Request, model: str | ModelSpec | None = None) -> Reply:
         """Every call of every workflow passes through here."""
-        arm = None if (request.step, turn) == ("generate", 0) else self.arm
+        if (request.step, turn) == ("generate", 0):
+            logged = self.log.reply(None, 0, "generate")
+            return logged or await self._call(self.model, request, arm=None, turn=0, call="first", model=None)
         title, asked = self.find_model(model) if model and self.find_model else (None, self.model)
-        with self.progress.working():
-            if arm is None:
-                call = "first"
-            elif self.progress.calls < self.spec.calls(self.turns):
-                self.progress.calls += 1
-                request = self._as_allowed(request)
-                call = self.progress.name(title, _content(request))
-            else:
-                raise self.progress.stop("call-limit")
-            for logged in self.log.of(ReplyEvent, arm):
-                if logged.call == call or (logged.call, logged.turn, logged.step) == (
-                    None,
-                    turn,
-                    request.step,
-                ):
-                    return logged.reply
-            about: dict[str, Any] = {
-                "arm": arm,
-                "turn": turn,
-                "step": request.step,
-                "call": call,
-                "model": title,
-            }
-            self.log.append(self.request_event(request, about))
-            unique = (call,) if self.spec.kind == "code" else ()
-            seed = int(fingerprint(self.seed, arm, turn, request.step, *unique)[:7], 16)
-            try:
-                reply = await asked.complete(replace(request, seed=seed))
-            except CallError as error:
-                self.log.append(FailureEvent(**about, kind=error.kind, message=str(error)))
-                raise
-            self.log.append(ReplyEvent(**about, reply=reply))
-            return reply
+        request, progress = self._as_allowed(request), self.progress
+
+        async def step() -> Reply:
+            call = progress.replay.name(title, _content(request))
+            logged = progress.replay.take(ReplyEvent, call, turn, request.step)
+            if not logged and call not in progress.replay.requested:
+                await progress.catch_up()
+                if progress.calls >= self.spec.calls(self.turns):
+                    raise progress.refuse("call-limit")
+            progress.calls += 1
+            about = {"arm": self.arm, "turn": turn, "call": call, "model": title}
+            progress.replies[call] = logged.reply if logged else await self._call(asked, request, **about)
+            return progress.replies[call]
+
+        return await progress.carry_out(step)
+
+    async def _call(self, asked: Model, request: Request, **about: Any) -> Reply:
+        about["step"] = request.step
+        self.log.append(self.request_event(request, about))
+        unique = (about["call"],) if about["arm"] and self.spec.kind == "code" else ()
+        seed = int(fingerprint(self.seed, about["arm"], about["turn"], request.step, *unique)[:7], 16)
+        try:
+            reply = await asked.complete(replace(request, seed=seed))
+        except CallError as error:
+            self.log.append(FailureEvent(**about, kind=error.kind, message=str(error)))
+            raise
+        self.log.append(ReplyEvent(**about, reply=reply))
+        return reply
 
     def _as_allowed(self, request: Request) -> Request:
         """With the arm's system prompt, and in a blind arm with no picture but the task's own."""
@@ -161,30 +171,80 @@ class Recorder:
         return await self.render(0, await self.ask("generate", 0, self.task))
 
     async def render(self, turn: int, reply: Reply, previous: str | None = None) -> Drawing:
-        """The drawing of a turn whose number is known beforehand. With `edits`, they apply to `previous`."""
-        with self.progress.working():
-            logged = self.log.drawing(self.arm, turn)
-            if logged is None:
-                edits = self.spec.settings.edits and previous is not None
-                await self._save(turn, reply, previous, None, edits=edits)
-            return await self._loaded(turn)
+        """The first shot, or else whichever turn comes next."""
+        if turn:
+            return await self.draw(reply, previous)
+        logged = self.log.drawing(None, 0)
+        if logged is None:
+            rendering, _ = await self._rendering(reply, None, edits=False)
+            logged = self.log.save_drawing(None, 0, rendering)
+        return await self._loaded(logged)
 
-    async def next_turn(self, reply: Reply, previous: str | None, *, edits: bool) -> Drawing:
-        """The drawing of whichever turn comes next."""
-        with self.progress.working():
-            call = self.progress.name(reply.text, previous if edits else None)
-            async with self.progress.one_drawing_at_a_time:
-                drawn = self.log.of(DrawingEvent, self.arm)
-                turn = next((each.turn for each in drawn if each.call == call), len(drawn) + 1)
-                if turn > self.turns:
-                    raise self.progress.stop("turn-limit")
-                if turn > len(drawn):
-                    await self._save(turn, reply, previous, call, edits=edits)
-            return await self._loaded(turn)
+    async def draw(
+        self, reply: Reply, previous: str | None, *, edits: bool = False, preview: bool = False
+    ) -> Drawing:
+        """The next turn, or a candidate for it. With `edits`, they apply to `previous`."""
+        content = reply.text, previous if edits else None
 
-    async def _save(
-        self, turn: int, reply: Reply, previous: str | None, call: str | None, *, edits: bool
-    ) -> None:
+        async def make(made_by: str | None) -> tuple[Rendering, dict[str, Any]]:
+            rendering, text = await self._rendering(reply, previous, edits=edits)
+            said = (each.reply.text for each in self.log.of(ReplyEvent, self.arm))
+            return rendering, {"composed": text not in said, "made_by": made_by}
+
+        return await self.progress.carry_out(
+            lambda: self._once(content, partial(make, self._call_that_gave(reply)), preview=preview)
+        )
+
+    async def keep(self, drawing: Drawing) -> Drawing:
+        """The next turn, as a copy of a preview or of an earlier turn."""
+        origin = {"from_preview": drawing.preview} if drawing.preview else {"from_turn": drawing.turn}
+
+        async def make() -> tuple[Rendering, dict[str, Any]]:
+            return replace(drawing.rendering, seconds=0.0), origin
+
+        return await self.progress.carry_out(lambda: self._once((origin,), make, preview=False))
+
+    async def _once(self, content: tuple[object, ...], make: _Maker, *, preview: bool) -> Drawing:
+        progress = self.progress
+        call = progress.replay.name(*content, "preview") if preview else progress.replay.name(*content)
+        kind: type[RenderEvent] = PreviewEvent if preview else DrawingEvent
+        event = progress.replay.take(kind, call, progress.turn + 1)
+        if event is None:
+            await progress.catch_up()
+            async with progress.one_render_at_a_time:
+                event = await (self._new_preview(call, make) if preview else self._new_turn(call, make))
+        drawing = await self._loaded(event)
+        handed = progress.previews if preview else progress.drawings
+        insort(handed, drawing, key=lambda each: each.preview or each.turn)
+        return drawing
+
+    async def _new_turn(self, call: str, make: _Maker) -> DrawingEvent:
+        turn = len(self.log.of(DrawingEvent, self.arm)) + 1
+        if turn > self.turns:
+            raise self.progress.refuse("turn-limit")
+        rendering, about = await make()
+        return self.log.save_drawing(self.arm, turn, rendering, call=call, **about)
+
+    async def _new_preview(self, call: str, make: _Maker) -> PreviewEvent:
+        number = len(self.log.of(PreviewEvent, self.arm)) + 1
+        if number > self.spec.previews(self.turns):
+            raise self.progress.refuse("preview-limit")
+        rendering, about = await make()
+        turn = min(len(self.log.of(DrawingEvent, self.arm)) + 1, self.turns)
+        return self.log.save_preview(self.arm, turn, number, rendering, call=call, **about)
+
+    def _call_that_gave(self, reply: Reply) -> str | None:
+        """A workflow draws the reply itself, or else text that it took from one or from a tool call."""
+        replies = self.progress.replies
+        same = [call for call, each in replies.items() if each is reply]
+        holding = (call for call in reversed(replies) if reply.text and _holds(replies[call], reply.text))
+        call = next(chain(same, holding), None)
+        if call:
+            del replies[call]
+        return call
+
+    async def _rendering(self, reply: Reply, previous: str | None, *, edits: bool) -> tuple[Rendering, str]:
+        """With the text that was rendered."""
         text = reply.text
         try:
             # A model that was asked for edits may still send the whole drawing.
@@ -200,17 +260,15 @@ class Recorder:
             rendering = replace(
                 rendering, error=Notice(code=reply.outcome, message=_NO_DRAWING[reply.outcome])
             )
-        said = (each.reply.text for each in self.log.of(ReplyEvent, self.arm if turn else None))
-        self.log.save_drawing(self.arm, turn, rendering, call=call, composed=text not in said)
+        return rendering, text
 
-    async def _loaded(self, turn: int) -> Drawing:
-        logged = self.log.drawing(self.arm, turn)
-        assert logged
-        rendering, resized = self.log.load_drawing(logged), None
+    async def _loaded(self, event: RenderEvent) -> Drawing:
+        rendering, resized = self.log.load_drawing(event), None
         if rendering.png and self.spec.sees and self.shown_options.size != self.options.size:
             resized = (await render_reply(self.workers, rendering.source or "", self.shown_options)).png
-        self.progress.turn = max(self.progress.turn, turn)
-        return Drawing(turn, rendering, resized)
+        return Drawing(
+            event.turn, rendering, resized, event.number if isinstance(event, PreviewEvent) else None
+        )
 
     def _same_as_first_shot(self, reply: Reply, previous: str | None) -> Rendering | None:
         """At temperature 0 every fresh draw repeats the first, and filming one takes seconds."""
@@ -220,14 +278,27 @@ class Recorder:
         return None
 
     def note_critique(self, turn: int, text: str, *, done: bool, model: str | None = None) -> None:
-        with self.progress.working():
-            if not any(
-                (each.turn, each.text) == (turn, text) for each in self.log.of(CritiqueEvent, self.arm)
-            ):
-                self.log.append(CritiqueEvent(arm=self.arm, turn=turn, text=text, done=done, model=model))
+        noted = [(each.turn, each.text) for each in self.log.of(CritiqueEvent, self.arm)]
+        if self.progress.closed or (turn, without_keys(text)) in noted:
+            return
+        try:
+            self.log.append(CritiqueEvent(arm=self.arm, turn=turn, text=text, done=done, model=model))
+        except Exception as error:
+            self.progress.fail(error)
+            raise
+
+
+def _holds(reply: Reply, text: str) -> bool:
+    values = [value for call in reply.tool_calls for value in call.arguments.values()]
+    return text in reply.text or text in values or text in (reply.data or {}).values()
 
 
 def _content(request: Request) -> object:
-    messages = [vars(each) | {"pictures": list(map(sha256, each.pictures))} for each in request.conversation]
+    """A call is named by this. Anything new must stay out at its default, or no stored call would match."""
+    messages = [
+        {name: getattr(each, name) for name in ("role", "text", "tool_calls", "answers", "opaque")}
+        | {"pictures": list(map(sha256, each.pictures))}
+        for each in request.conversation
+    ]
     content = request.step, messages, request.schema, request.tools, request.tool_choice
     return (*content, request.settings.given) if request.settings.given else content

@@ -2,6 +2,7 @@
 
 import random
 
+from agentloop.loop.context import Context
 from agentloop.loop.recorder import Recorder
 from agentloop.loop.templates import PROMPTS
 from agentloop.models.structured import find_object, object_schema
@@ -10,24 +11,24 @@ from agentloop.trace.events import Ending
 
 async def run_resample(recorder: Recorder) -> tuple[Ending, int]:
     """Why the arm ended, and the turn that was picked."""
-    drawings = [
-        await recorder.render(turn, await recorder.ask("generate", turn, recorder.task))
-        for turn in range(recorder.turns + 1)
-    ]
-    candidates = [drawing for drawing in drawings if drawing.rendered]
+    ctx = await Context.start(recorder)
+    for _ in range(ctx.turns):
+        await ctx.draw(await ctx.ask(ctx.task.text, step="generate"))
+    candidates = [drawing for drawing in ctx.drawings if drawing.rendered]
     if len(candidates) < 2:
-        return "nothing-to-pick", (candidates or drawings)[0].turn
+        return "nothing-to-pick", (candidates or ctx.drawings)[0].turn
 
     # Models favour a position, which must not become a preference for the first shot.
-    random.Random(recorder.seed).shuffle(candidates)
+    random.Random(ctx.seed).shuffle(candidates)
     by_number = {str(number): drawing for number, drawing in enumerate(candidates, start=1)}
     schema = object_schema({"reason": {"type": "string"}, "choice": {"type": "string", "enum": [*by_number]}})
-    text = PROMPTS.render("pick", task=recorder.task, count=len(candidates), filmed=recorder.options.film)
-    if given := len(recorder.task_pictures):
+    text = PROMPTS.render("pick", task=ctx.task.text, count=len(candidates), filmed=ctx.task.filmed)
+    if given := len(ctx.task.pictures):
         text += (
             f"\n\nBefore the attempts come {given} more, which were given with the task and have no number."
         )
-    reply = await recorder.ask("pick", recorder.turns, text, tuple(candidates), schema=schema)
+    pictures = [*ctx.task.pictures, *(drawing.png for drawing in candidates)]
+    reply = await ctx.ask(text, pictures=pictures, schema=schema, step="pick")
 
     answer = find_object(reply.text, ["choice"])
     choice = str(answer["choice"] if answer else reply.text).strip()

@@ -157,7 +157,7 @@ def _course(
 ) -> Course:
     result, run = source.results.get(key), source.run.folder.resolve()
     outcome = result.arms.get(arm) if result else None
-    own = [event for event in log.events[: result.log_lines if result else 0] if event.arm == arm]
+    own = [event for event in log.up_to(result.log_lines if result else 0).events if event.arm == arm]
     files = {each.event.png.path: each.event.png for each in drawings if each.event.png}
     files |= {file.path: file for event in own if isinstance(event, RequestEvent) for file in event.files}
 

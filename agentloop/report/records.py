@@ -125,7 +125,7 @@ def turns_of(source: ScoredRun) -> Iterator[TurnRecord]:
     for key in keys_of(source):
         if not (result := source.results.get(key)) or not result.first:
             continue
-        usage = _usage_by_drawing(source.run.episode(key).events[: result.log_lines])
+        usage = _usage_by_drawing(source.run.episode(key).up_to(result.log_lines).events)
         for arm in arms_of(source) or (None,):
             for turn in result.turns(arm) if arm else [result.first]:
                 score = turn.score

@@ -199,7 +199,7 @@ def spent_on(run: Run, specs: dict[str, ModelSpec], judge: ModelSpec | None) -> 
     total = run.preflight_log().usage().cost or 0.0
     agents = {arm.name for arm in run.manifest.settings.arm_specs if arm.kind == "command"}
     for key in run.manifest.episodes:
-        for call in calls_made(run.episode(key).events):
+        for call in calls_made(run.episode(key).logged):
             if isinstance(call.outcome, ReplyEvent) and call.outcome.arm not in agents:
                 name, said = call.outcome.model or key.model, call.request.conversation
                 text, pictures = "".join(each.text for each in said), sum(len(each.pictures) for each in said)

@@ -42,10 +42,6 @@ class EpisodeRunner:
         """The first shot, and then the arms side by side."""
         if not self.drawers:
             return
-        from agentloop.loop.arms import (
-            run_arm,  # langgraph takes a second to load, and scoring needs none of it
-        )
-
         settings, scenario = self.run.manifest.settings, self.run.scenario(key.scenario)
         shared = Recorder(
             task=scenario.request_text,
@@ -63,7 +59,7 @@ class EpisodeRunner:
         async def run(arm: ArmSpec) -> None:
             recorder = replace(shared, arm=arm.name, described=arm, turns=arm.turns(settings.turns))
             with suppress(CallError):  # it is in the log, and leaves this arm missing
-                await run_arm(recorder, self.workflows.code.get(arm.name), langsmith=self.workflows.langsmith)
+                await self.workflows.run(recorder)
 
         with suppress(CallError):
             await shared.first_shot()

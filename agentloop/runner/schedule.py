@@ -12,7 +12,7 @@ from agentloop.runner.budget import TAB, Ledger, Tab
 from agentloop.runner.episode import EpisodeRunner
 from agentloop.runner.episode_scorer import EpisodeScorer
 from agentloop.runner.progress import Progress, RunOutcome, Watcher
-from agentloop.trace.events import DrawingEvent
+from agentloop.trace.events import Arm, DrawingEvent
 from agentloop.trace.manifest import EpisodeKey, Manifest
 from agentloop.trace.order import Order
 from agentloop.trace.results import EpisodeResult
@@ -102,7 +102,16 @@ class Schedule:
             if self._drawn - self._finished < _LONGEST_QUEUE:
                 early.append(group.create_task(scorer.score_early(log, drawing)))
 
-        log.on_drawing = score_early
+        async def drop_cards(arm: Arm) -> None:
+            await asyncio.gather(*early)  # or one might still be written
+            for scores in self._runner.run.scorers():
+                scores.drop_cards(scorer.key, arm)
+            self._runner.workflows.warn(
+                f"{arm} did not repeat what it had logged for {scorer.key.folder}, so it starts again "
+                "from the first shot. Keep the time out of prompts, and seed random numbers with ctx.seed."
+            )
+
+        log.on_drawing, log.before_restart = score_early, drop_cards
         for event in log.events:  # an interruption may have left some unmeasured
             if isinstance(event, DrawingEvent):
                 score_early(event)

@@ -1,13 +1,15 @@
 """Gets a run's workflows ready. Code and commands run only if the user's own settings name them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any
 
 from agentloop.errors import InputError
 from agentloop.loop import user_code
-from agentloop.loop.catalogue import BUNDLED, workflow_named
+from agentloop.loop.catalogue import workflow_named
+from agentloop.loop.context import Flow
+from agentloop.loop.recorder import Recorder
+from agentloop.loop.user_graph import as_flow
 from agentloop.runner.config import RunConfig
 from agentloop.runner.estimate import uncapped
 from agentloop.trace.arms import ArmSpec, Workflow
@@ -15,28 +17,40 @@ from agentloop.trace.events import Arm
 from agentloop.trace.manifest import Settings
 from agentloop.trace.run import Run
 
+RunAgent = Callable[[Recorder], Awaitable[None]]
+
 
 @dataclass(frozen=True)
 class Loaded:
-    code: Mapping[Arm, Any] = field(default_factory=dict)
-    """The functions, graphs and outside agents."""
+    code: Mapping[Arm, Flow] = field(default_factory=dict)
+    agents: Mapping[Arm, RunAgent] = field(default_factory=dict)
     langsmith: bool = False
+    warn: Callable[[str], None] = lambda warning: None
+
+    async def run(self, recorder: Recorder) -> None:
+        """Takes an arm of any kind to its ending. Raises `CallError` if it is left missing."""
+        from agentloop.loop.arms import run_arm  # langgraph takes a second to load, and scoring needs none
+
+        if recorder.arm not in self.agents:
+            await run_arm(recorder, self.code.get(recorder.arm), langsmith=self.langsmith)
+        elif not recorder.log.ending(recorder.arm):
+            await self.agents[recorder.arm](recorder)
 
 
 def load_workflows(
     settings: Settings, config: RunConfig, warn: Callable[[str], None] | None = None
 ) -> Loaded:
     names = [arm.name for arm in settings.arm_specs if arm.kind == "code"]
-    code = {name: user_code.load(workflow_named(name, config.workflows).code) for name in names}
+    code = {name: as_flow(user_code.load(workflow_named(name, config.workflows).code)) for name in names}
     warn = warn or (lambda _: None)
-    agents = [arm.name for arm in settings.arm_specs if arm.kind == "command"]
-    code |= {name: _agent(name, config.workflows[name], warn) for name in agents}
+    commands = [arm.name for arm in settings.arm_specs if arm.kind == "command"]
+    agents = {name: _agent(name, config.workflows[name], warn) for name in commands}
     for warning in uncapped(settings):
         warn(warning)
-    return Loaded(code, config.langsmith)
+    return Loaded(code, agents, config.langsmith, warn)
 
 
-def _agent(name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> object:
+def _agent(name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> RunAgent:
     if not all(map(find_spec, ("mcp", "psutil", "uvicorn"))):
         raise InputError(
             f'the workflow "{name}" is an outside agent, which needs: pip install "agentloop-bench[agents]"'
@@ -49,7 +63,7 @@ def _agent(name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> object
 def carried_on(stored: ArmSpec, config: RunConfig, run: Run) -> ArmSpec:
     """A stored arm with this config's way of reaching its critic. One that has changed is refused."""
     name = stored.name
-    if name in config.workflows or name in BUNDLED:
+    if name in config.workflows or stored.is_bundled:
         fresh = config.arm(name)
         if fresh.fingerprint != stored.fingerprint and not _is_being_mended(stored, fresh, run):
             raise InputError(

@@ -9,7 +9,7 @@ from agentloop.records import Record, fingerprint
 from agentloop.trace.events import Arm
 
 DEFAULT_ARM = "look"
-View = Literal["previous", "grid", "difference"]
+View = Literal["previous", "grid", "difference", "overlay"]
 _OF_THE_GRAPH = ("critic", "history", "views", "edits", "inspect", "revise")
 _OF_A_COMMAND = ("env", "timeout", "concurrency")
 
@@ -48,6 +48,8 @@ class Workflow(Record):
     """None takes the run's."""
     calls: int | None = Field(default=None, ge=1)
     """The most model calls, or agent's tool calls, in an episode. None allows 10 a turn, and 10 more."""
+    previews: int | None = Field(default=None, ge=0)
+    """The most renders that are not turns, in an episode. None allows 3 a turn."""
     system: str | None = None
     """The system prompt of every call after the first shot."""
 
@@ -117,6 +119,10 @@ class ArmSpec(Record):
         return self.settings.critic if isinstance(self.settings.critic, ModelSpec) else None
 
     @property
+    def is_bundled(self) -> bool:
+        return self.name in STANDARD or self.settings.code == f"agentloop.loop.workflows.{self.name}:flow"
+
+    @property
     def needs_settings(self) -> bool:
         """It is the user's own code or command, which a stored run never starts."""
         bundled = str(self.settings.code).startswith("agentloop.loop.workflows.")
@@ -136,6 +142,9 @@ class ArmSpec(Record):
 
     def calls(self, usual_turns: int) -> int:
         return self.settings.calls or 10 * (self.turns(usual_turns) + 1)
+
+    def previews(self, usual_turns: int) -> int:
+        return 3 * self.turns(usual_turns) if self.settings.previews is None else self.settings.previews
 
     def doing_against(self, other: "ArmSpec | None") -> str:
         return self.credit if self.credit and other and other.control else self.doing

@@ -1,9 +1,10 @@
 """An arm's calls as a reader is shown them: who spoke, what was new to them, and what they said."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from agentloop.trace.events import Event, FailureEvent, LoggedMessage, ReplyEvent, RequestEvent
+from agentloop.trace.events import Event, FailureEvent, LoggedMessage, ReplyEvent, RequestEvent, RestartEvent
 
 
 @dataclass
@@ -26,9 +27,12 @@ class CallMade:
 def calls_made(events: Iterable[Event]) -> list[CallMade]:
     """In the order in which they began. A request that was sent again after an interruption comes once."""
     calls: dict[object, CallMade] = {}
+    restarts: Counter[object] = Counter()
     for event in events:
-        if isinstance(event, RequestEvent | ReplyEvent | FailureEvent):
-            key = event.arm, event.call or (event.turn, event.step)
+        if isinstance(event, RestartEvent):
+            restarts[event.arm] += 1
+        elif isinstance(event, RequestEvent | ReplyEvent | FailureEvent):
+            key = event.arm, restarts[event.arm], event.call or (event.turn, event.step)
             if isinstance(event, RequestEvent):
                 calls[key] = CallMade(event)
             elif key in calls:

@@ -1,9 +1,11 @@
 """One episode's folder: its append-only log, and the drawings that the log names."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from copy import copy
 from functools import cache
+from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -11,8 +13,19 @@ from agentloop.models.protocol import Reply, Step, Usage
 from agentloop.models.secrets import without_keys
 from agentloop.records import sha256
 from agentloop.render.rendering import Rendering
-from agentloop.trace.events import Arm, DrawingEvent, EndingEvent, Event, ReplyEvent, StoredFile
+from agentloop.trace.events import (
+    Arm,
+    DrawingEvent,
+    EndingEvent,
+    Event,
+    PreviewEvent,
+    RenderEvent,
+    ReplyEvent,
+    RestartEvent,
+    StoredFile,
+)
 from agentloop.trace.files import append_line, inside, parse_lines, read_bytes, whole_lines, write_file
+from agentloop.trace.settled import settled
 
 E = TypeVar("E", bound=Event)
 LOG_NAME = "events.jsonl"
@@ -34,12 +47,39 @@ class EpisodeLog:
         self.folder = folder
         self.path = folder / name
         lines, self.torn = whole_lines(self.path)
-        self.events = list(parse_lines(event_adapter(), lines, self.path))
+        self.logged = list(parse_lines(event_adapter(), lines, self.path))
+        """Every line, as it was written."""
+        self.events = settled(self.logged)
+        """Those that count, with each call under its right turn."""
         self.on_drawing: Callable[[DrawingEvent], None] = lambda drawing: None
+        self.before_restart: Callable[[Arm], Awaitable[None]] | None = None
 
     def append(self, event: Event) -> None:
         append_line(self.path, event)
-        self.events.append(without_keys(event))  # as it will be read back
+        self.logged.append(without_keys(event))  # as it will be read back
+        self.events.append(self.logged[-1])
+        if isinstance(event, RenderEvent | RestartEvent | EndingEvent):
+            self.events = settled(self.logged)
+
+    def up_to(self, lines: int) -> Self:
+        """As it was when it had this many lines."""
+        then = copy(self)
+        then.logged = self.logged[:lines]
+        then.events = settled(then.logged)
+        return then
+
+    async def restart(self, arm: Arm) -> None:
+        """From here on, nothing that the arm has done counts."""
+        if self.before_restart:
+            await self.before_restart(arm)
+        self.append(RestartEvent(arm=arm, turn=0))
+        self.set_aside(arm)
+
+    def set_aside(self, arm: Arm) -> None:
+        """Keeps the files of an interrupted attempt where nothing scores them."""
+        names = (self.folder / f"{arm}-interrupted-{number}" for number in count(1))
+        if (self.folder / arm).exists():
+            (self.folder / arm).rename(next(name for name in names if not name.exists()))
 
     def of(self, kind: type[E], arm: Arm | None) -> list[E]:
         return [event for event in self.events if isinstance(event, kind) and event.arm == arm]
@@ -57,40 +97,39 @@ class EpisodeLog:
         return next(iter(self.of(EndingEvent, arm)), None)
 
     def usage(self) -> Usage:
-        return Usage.total(event.reply.usage for event in self.events if isinstance(event, ReplyEvent))
+        """Of every call that was paid for."""
+        return Usage.total(event.reply.usage for event in self.logged if isinstance(event, ReplyEvent))
 
     def file(self, stored: StoredFile) -> Path:
         return inside(self.folder, stored.path)
 
-    def save_drawing(
-        self,
-        arm: Arm | None,
-        turn: int,
-        rendering: Rendering,
-        *,
-        call: str | None = None,
-        composed: bool = False,
-        imported_from: str | None = None,
-    ) -> DrawingEvent:
-        """The files are in place before the event that names them."""
-        stem = turn_stem(arm, turn)
-        source = None if rendering.source is None else without_keys(rendering.source).encode(errors="replace")
-        event = DrawingEvent(
-            arm=arm if turn else None,
-            turn=turn,
-            call=call,
-            composed=composed,
-            imported_from=imported_from,
-            svg=self._save(f"{stem}.svg", source),
-            png=self._save(f"{stem}.png", rendering.png),
-            frames=self._save(f"{stem}.webp", rendering.frames),
-            **{name: getattr(rendering, name) for name in _KEPT_IN_THE_EVENT},
-        )
+    def save_drawing(self, arm: Arm | None, turn: int, rendering: Rendering, **about: Any) -> DrawingEvent:
+        """`about` is more fields of its event."""
+        stored = self._stored(turn_stem(arm, turn), rendering)
+        event = DrawingEvent(arm=arm if turn else None, turn=turn, **stored, **about)
         self.append(event)
         self.on_drawing(event)
         return event
 
-    def load_drawing(self, event: DrawingEvent) -> Rendering:
+    def save_preview(
+        self, arm: Arm, turn: int, number: int, rendering: Rendering, **about: Any
+    ) -> PreviewEvent:
+        stored = self._stored(f"{arm}/preview-{number:02d}", rendering)
+        event = PreviewEvent(arm=arm, turn=turn, number=number, **stored, **about)
+        self.append(event)
+        return event
+
+    def _stored(self, stem: str, rendering: Rendering) -> dict[str, Any]:
+        """The files are in place before the event that names them."""
+        source = None if rendering.source is None else without_keys(rendering.source).encode(errors="replace")
+        return {
+            "svg": self._save(f"{stem}.svg", source),
+            "png": self._save(f"{stem}.png", rendering.png),
+            "frames": self._save(f"{stem}.webp", rendering.frames),
+            **{name: getattr(rendering, name) for name in _KEPT_IN_THE_EVENT},
+        }
+
+    def load_drawing(self, event: RenderEvent) -> Rendering:
         return Rendering(
             source=read_bytes(self.file(event.svg)).decode(errors="replace") if event.svg else None,
             png=read_bytes(self.file(event.png)) if event.png else None,

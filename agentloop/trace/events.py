@@ -33,6 +33,7 @@ Ending = Literal[
     "turn-limit",  # it made every revision that it was allowed
     "done",  # it inspected its drawing and was satisfied
     "call-limit",  # it made every call that it was allowed
+    "preview-limit",  # it asked for more previews than it was allowed
     "unchanged",  # it handed back the drawing that it was asked to revise
     "context-too-long",  # the request no longer fitted the model
     "picked",  # it chose among its drawings
@@ -122,8 +123,9 @@ class FailureEvent(_CallEvent):
     traceback: str | None = None
 
 
-class DrawingEvent(_Event):
-    type: Literal["drawing"] = "drawing"
+class RenderEvent(_Event):
+    """What a drawing and a preview have in common."""
+
     svg: StoredFile | None = None
     png: StoredFile | None = None
     pixels: str | None = None
@@ -139,12 +141,36 @@ class DrawingEvent(_Event):
     """Tells a resumed workflow that it has drawn this before."""
     composed: bool = False
     """The workflow made this SVG, by edits or from a tool call, so it is in no reply's text."""
-    imported_from: str | None = None
-    """The file that it was read from, if it was made elsewhere."""
+    made_by: str | None = None
+    """The `call` of the reply that it came from."""
 
     @property
     def files(self) -> list[StoredFile]:
         return [file for file in (self.svg, self.png, self.frames) if file]
+
+
+class DrawingEvent(RenderEvent):
+    type: Literal["drawing"] = "drawing"
+    imported_from: str | None = None
+    """The file that it was read from, if it was made elsewhere."""
+    from_preview: int | None = None
+    """The number of the preview that was kept as this turn."""
+    from_turn: int | None = None
+    """The earlier turn that this one goes back to."""
+
+
+class PreviewEvent(RenderEvent):
+    """A candidate for `turn`. It is rendered, but is no turn, and is never scored."""
+
+    type: Literal["preview"] = "preview"
+    number: int
+    """From 1, through the whole arm."""
+
+
+class RestartEvent(_Event):
+    """On a resume the arm did not repeat what it had logged, so its events before this one do not count."""
+
+    type: Literal["restart"] = "restart"
 
 
 class CritiqueEvent(_Event):
@@ -162,9 +188,18 @@ class EndingEvent(_Event):
     reason: Ending
     usage: Usage | None = None
     """An outside agent's, for the whole arm. Its tokens and cost are its own word, or None."""
+    refused: bool = False
+    """The workflow asked for a turn, a call or a preview that it did not have."""
 
 
 Event = Annotated[
-    RequestEvent | ReplyEvent | FailureEvent | DrawingEvent | CritiqueEvent | EndingEvent,
+    RequestEvent
+    | ReplyEvent
+    | FailureEvent
+    | DrawingEvent
+    | PreviewEvent
+    | RestartEvent
+    | CritiqueEvent
+    | EndingEvent,
     Field(discriminator="type"),
 ]

@@ -34,6 +34,8 @@ class TurnResult(Record):
     rendered: bool
     score: Score | None
     """None while the drawing is unscored."""
+    from_turn: int | None = None
+    """The earlier turn that this one goes back to."""
 
 
 class ArmResult(Record):
@@ -44,6 +46,15 @@ class ArmResult(Record):
     """Turn 1 onwards."""
     usage: Usage
     """Without the first shot."""
+    refused: bool = False
+    """It asked for a turn, a call or a preview that it did not have."""
+    restarted: bool = False
+    """On a resume it departed from its log, and began again. `usage` is that of the last attempt."""
+
+    @property
+    def stopped_by_limit(self) -> bool:
+        """It had more to do. One that only used all its turns was not."""
+        return self.refused or self.ending in ("call-limit", "timed-out")
 
 
 class EpisodeResult(Sealed):

@@ -127,6 +127,11 @@ class ScoreStore:
             write_file(self.evidence_folder(key) / name, picture)
         write_record(path, card)
 
+    def drop_cards(self, key: EpisodeKey, arm: Arm) -> None:
+        """Of an arm that starts again, whose turns will be other drawings."""
+        for path in (self.folder / key.folder / arm).glob("turn-*.json"):
+            path.unlink()
+
     def append_result(self, result: EpisodeResult) -> None:
         append_line(self.results_path, result)
 

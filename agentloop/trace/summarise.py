@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from agentloop.models.protocol import Usage
 from agentloop.records import sha256, validated
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.events import Arm, DrawingEvent, FailureEvent, ReplyEvent
+from agentloop.trace.events import Arm, DrawingEvent, FailureEvent, ReplyEvent, RestartEvent
 from agentloop.trace.files import read_bytes, whole_lines
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import ArmResult, EpisodeResult, Score, TurnResult
@@ -31,7 +31,9 @@ def summarise(key: EpisodeKey, log: EpisodeLog, scores: ScoreStore, arms: Iterab
                 problems.append("unscored: not judged yet")
             else:
                 score = _score(card, sha256(data))
-        return TurnResult(turn=drawing.turn, rendered=drawing.png is not None, score=score)
+        return TurnResult(
+            turn=drawing.turn, rendered=drawing.png is not None, score=score, from_turn=drawing.from_turn
+        )
 
     def arm_result(arm: Arm) -> ArmResult:
         ending = log.ending(arm)
@@ -45,6 +47,8 @@ def summarise(key: EpisodeKey, log: EpisodeLog, scores: ScoreStore, arms: Iterab
                 turn_result(each, counts=each.turn == final) for each in log.of(DrawingEvent, arm)
             ),
             usage=(ending and ending.usage) or _usage(log, arm),
+            refused=ending is not None and ending.refused,
+            restarted=bool(log.of(RestartEvent, arm)),
         )
 
     first = log.drawing(None, 0)

@@ -105,7 +105,10 @@ def test_the_sdks_client_and_a_frameworks_agent_are_paired_with_look(provider, w
 
     gains = {each.contrast: (each.mean, each.episodes) for each in api.compare(run).contrasts}
     assert (gains["sdk-look"], gains["framework-look"], gains["look-first"]) == ((1, 1), (1, 1), (0, 1))
-    assert output(run, "sdk") == "tools: task render zoom finish\npictures: image/png image/png\n"
+    assert (
+        output(run, "sdk")
+        == "tools: task render preview keep zoom grid boxes colours finish\npictures: image/png image/png\n"
+    )
     assert [each.text for each in events(run, "critique", "sdk")] == ["It is square."]
     asked = [call for call in provider.calls if call.tools]
     assert DOT.prompt in asked[0].text and len(asked[-1].pictures) == 2
@@ -232,7 +235,7 @@ def test_an_unseen_task_comes_with_its_pictures_and_none_of_its_hidden_facts(tmp
     )
     api.run(config, out=tmp_path / "run", preflight=False, hooks=Cast(workers).hooks)
 
-    for name, tools, pictures in (("a", 4, [2, 1]), ("b", 3, [1, 0])):
+    for name, tools, pictures in (("a", 10, [2, 1]), ("b", 5, [1, 0])):
         listed, task, drawn, prompt = notes[name]
         assert scenario.request_text in task["content"][0]["text"] and scenario.request_text in prompt
         assert (len(listed["tools"]), [len(each["content"]) - 1 for each in (task, drawn)]) == (

@@ -14,6 +14,7 @@ from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.run import Run
 from agentloop.trace.scorecard import Scorecard
 from agentloop.trace.scores import ScoreStore
+from agentloop.trace.settled import settled
 from agentloop_tui.data.tail import Tail, stamp
 
 E = TypeVar("E", bound=Event)
@@ -83,7 +84,7 @@ class Episode:
         if self._tail.rewritten:
             self._tail, self._events = Tail(self._tail.path, event_adapter()), []
         self._events += self._tail.read()
-        drawings = (event for event in self._events if isinstance(event, DrawingEvent))
+        drawings = (event for event in settled(self._events) if isinstance(event, DrawingEvent))
         cards = (
             [self.scores.latest_card_path(self.key, each.arm, each.turn) for each in drawings]
             if self.scores
@@ -98,7 +99,7 @@ class Episode:
     def turns(self, arm: Arm | None) -> list[Turn]:
         """Never empty: an episode that has not begun has a first shot with no events."""
         if arm not in self._turns:
-            events = [event for event in self._events if event.arm in (None, arm)]
+            events = [event for event in settled(self._events) if event.arm in (None, arm)]
             numbers = sorted({0, *(event.turn for event in events)})
             self._turns[arm] = [self._turn(arm, number, events) for number in numbers]
         return self._turns[arm]

@@ -23,6 +23,7 @@ _ENDINGS: dict[Ending, str] = {
     "call-limit": "The workflow had made every call that it was allowed.",
     "unchanged": "The model handed back the drawing that it was asked to revise.",
     "context-too-long": "The next request no longer fitted the model.",
+    "preview-limit": "The workflow asked for more previews than it was allowed.",
     "picked": "The workflow picked this drawing from those that it made.",
     "no-pick": "The model's choice was unusable, so chance picked this drawing.",
     "nothing-to-pick": "Fewer than two draws rendered, so there was nothing to pick from.",

@@ -51,7 +51,7 @@ def _head_at(target: Shape, name: str, scene: Scene, gap: float) -> Head | None:
     if (
         head is None
         or uncovered is None
-        or max(_distance(uncovered, barb) for barb in head.barbs) > _BARB_IN_VIEW
+        or max(_distance(uncovered, barb) for barb in head.barbs) > _BARB_IN_VIEW * head.precision
     ):
         return None
     return head if within.any() or _distance(target, head.tip) < _distance(target, head.base) else None

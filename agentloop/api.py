@@ -19,7 +19,7 @@ from agentloop.compare.comparison import Comparison, compare
 from agentloop.compare.scorer_diff import Drift, compare_scorers
 from agentloop.demo.run import demo
 from agentloop.errors import AgentloopError, InputError
-from agentloop.loop.context import Context
+from agentloop.loop.context import Context, chat_model
 from agentloop.loop.drawing import Drawing, content_blocks
 from agentloop.loop.progress import LimitReached
 from agentloop.models.protocol import CallError, Message, Model, Reply, Request, Tool, ToolCall, Usage
@@ -84,6 +84,7 @@ __all__ = [
     "Workflow",
     "audit",
     "board",
+    "chat_model",
     "check",
     "compare",
     "compare_scorers",

@@ -27,14 +27,14 @@ async def run_arm(recorder: Recorder, code: Flow | None = None, *, langsmith: bo
     if recorder.log.ending(recorder.arm):
         return
     with tracing_context(enabled=langsmith):  # or LANGSMITH_TRACING alone would upload every drawing
-        ending = await _attempt(recorder, code)
+        ending = await attempt(recorder, code)
         if recorder.progress.replay.waiting:  # its new steps would be mixed with those of another course
             await recorder.log.restart(recorder.arm)
-            ending = await _attempt(replace(recorder), code)
+            ending = await attempt(replace(recorder), code)
     recorder.log.append(ending)
 
 
-async def _attempt(recorder: Recorder, code: Flow | None) -> EndingEvent:
+async def attempt(recorder: Recorder, code: Flow | None) -> EndingEvent:
     """Runs the workflow until it returns, raises, or has to be stopped."""
     progress = recorder.progress
     outcome: tuple[Ending, int] | None = None

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from pydantic import BaseModel
@@ -13,6 +12,7 @@ from agentloop.loop.drawing import Drawing, Task
 from agentloop.loop.recorder import Recorder
 from agentloop.loop.user_thread import from_any_thread
 from agentloop.models.protocol import CallSettings, Message, Reply, Request, Schema, Tool
+from agentloop.models.secrets import without_keys
 from agentloop.models.spec import ModelSpec
 from agentloop.models.tool_choice import read_tool_choice
 from agentloop.render.rendering import DrawingError
@@ -95,7 +95,7 @@ class Context:
         model: str | ModelSpec | None = None,
         schema: Schema | type[BaseModel] | None = None,
         tools: Sequence[Tool] = (),
-        tool_choice: str | None = None,
+        tool_choice: str | dict[str, Any] | None = None,
         system: str | None = None,
         step: str = "ask",
         temperature: float | None = None,
@@ -280,7 +280,14 @@ class Context:
         """The drawer, or another model, for LangChain and for LangGraph's ready-made agents."""
         from agentloop.loop.chat_model import ContextChatModel
 
-        return ContextChatModel(ask=partial(self.ask, model=model, step="agent"), loop=self._loop)
+        return ContextChatModel(context=self, asks=model)
+
+
+def chat_model(model: str | None = None) -> "BaseChatModel":
+    """As `Context.chat_model`, for an agent that is built once: each call goes through its own episode."""
+    from agentloop.loop.chat_model import ContextChatModel
+
+    return ContextChatModel(asks=model)
 
 
 Flow = Callable[[Context], Awaitable[object]]
@@ -290,7 +297,8 @@ Flow = Callable[[Context], Awaitable[object]]
 def _said(reply: str | Reply) -> Reply:
     if not isinstance(reply, str | Reply):
         raise TypeError(f"a drawing is made from a string or a `Reply`, not from {type(reply).__name__}")
-    return Reply(text=_text(reply)) if isinstance(reply, str) else reply
+    # A key that was drawn could not be taken out of the picture.
+    return without_keys(Reply(text=_text(reply)) if isinstance(reply, str) else reply)
 
 
 def _storable(message: Message) -> Message:

@@ -1,8 +1,8 @@
 """What a workflow is given: its task, and its drawings."""
 
-import base64
 from dataclasses import dataclass
 
+from agentloop.models.protocol import content_block
 from agentloop.render.rendering import Rendering
 
 
@@ -63,8 +63,4 @@ class Drawing:
 
 def content_blocks(text: str, *pictures: bytes | None) -> list[dict[str, str]]:
     """Text and pictures as a LangChain message, or a LangChain tool's result, holds them."""
-    encoded = (base64.b64encode(png).decode() for png in pictures if png)
-    return [
-        {"type": "text", "text": text},
-        *({"type": "image", "base64": each, "mime_type": "image/png"} for each in encoded),
-    ]
+    return [content_block(text), *(content_block(png) for png in pictures if png)]

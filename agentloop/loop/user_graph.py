@@ -2,9 +2,10 @@
 
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from agentloop.loop.context import Context, Flow
-from agentloop.loop.drawing import content_blocks
+from agentloop.models.protocol import Message
 
 _STEPS_PER_CALL = 25
 
@@ -15,21 +16,25 @@ def as_flow(code: Any) -> Flow:
     return flow
 
 
-async def _run(graph: Any, context: Context) -> object:
-    limit = {"recursion_limit": _STEPS_PER_CALL * (context.workflow.calls(context.turns) + 1)}
-    state = await graph.ainvoke(_starting_state(graph, context), limit, context=context)
-    return state.get("final") if isinstance(state, dict) else None
+async def _run(graph: Any, ctx: Context) -> object:
+    """Gives the `final` of its last state."""
+    config = {
+        "recursion_limit": _STEPS_PER_CALL * (ctx.workflow.calls(ctx.turns) + 1),
+        # Every start has a new thread in a checkpointer, because it is the episode's log that resumes a run.
+        "configurable": {"thread_id": str(uuid4())},
+    }
+    state = await graph.ainvoke(_starting_state(graph, ctx), config, context=ctx)
+    if not isinstance(state, dict):
+        return None
+    if state.get("__interrupt__"):
+        raise RuntimeError("the graph stopped at an interrupt, and a run has nobody to answer it")
+    return state.get("final")
 
 
-def _starting_state(graph: Any, context: Context) -> dict[str, Any]:
+def _starting_state(graph: Any, ctx: Context) -> dict[str, Any]:
     """A graph that keeps `messages`, as ready-made agents do, starts with the first shot and its picture."""
     if "messages" not in graph.channels:
         return {}
-    task, reply = context.conversation()
-    news = f"{context.first.report}\nImprove the drawing where it falls short of the task."
-    messages = [
-        ("user", content_blocks(task.text, *task.pictures)),
-        ("assistant", reply.text),
-        ("user", content_blocks(news, context.first.png)),
-    ]
-    return {"messages": [{"role": role, "content": content} for role, content in messages]}
+    news = f"{ctx.first.report}\nImprove the drawing where it falls short of the task."
+    messages = [*ctx.conversation(), Message("user", news, (ctx.first.png,) if ctx.first.png else ())]
+    return {"messages": [{"role": each.role, "content": each.content} for each in messages]}

@@ -1,5 +1,6 @@
 """What every back end takes and gives."""
 
+import base64
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, Self
@@ -9,7 +10,7 @@ from pydantic import Field, JsonValue
 from agentloop.errors import AgentloopError
 from agentloop.models.structured import Schema as Schema
 from agentloop.models.structured import find_object
-from agentloop.records import Record
+from agentloop.records import Record, sha256
 
 Step = str
 """What a call is for: generate, inspect, revise, pick, judge, preflight, or a workflow's own word."""
@@ -57,7 +58,9 @@ class ToolCall(Record):
 
 
 @dataclass(frozen=True)
-class Message:
+class Message(Sequence[Any]):
+    """It is also a pair of `role` and `content`, which is a form of message that LangChain takes."""
+
     role: Role
     text: str = ""
     pictures: tuple[bytes, ...] = ()
@@ -67,6 +70,51 @@ class Message:
     """In a tool's result, the id of its call."""
     opaque: dict[str, JsonValue] = field(default_factory=dict)
     """What a provider wants back with its own message, such as signed reasoning."""
+    places: tuple[tuple[str, int], ...] = ()
+    """Of pictures that stand within the text: their hash, and the characters before. The rest come first."""
+
+    @classmethod
+    def of(cls, role: Role, parts: Sequence[str | bytes], **rest: Any) -> Self:
+        """From text and pictures in the order that they are to be sent in."""
+        text, pictures, places = "", [], []
+        for part in parts:
+            if isinstance(part, str):
+                text += part
+                continue
+            pictures.append(part)
+            if text:
+                places.append((sha256(part), len(text)))
+        return cls(role, text, tuple(pictures), places=tuple(places), **rest)
+
+    @property
+    def parts(self) -> list[str | bytes]:
+        """Its text and pictures in order. A picture that has been taken out leaves no gap."""
+        first, start = list(self.pictures), 0
+        rest: list[str | bytes] = []
+        for digest, place in self.places:
+            if found := [number for number, png in enumerate(first) if sha256(png) == digest]:
+                rest += [self.text[start:place], first.pop(found[-1])]
+                start = place
+        return [part for part in (*first, *rest, self.text[start:]) if part]
+
+    @property
+    def content(self) -> str | list[dict[str, str]]:
+        return list(map(content_block, self.parts)) if self.pictures else self.text
+
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, index: Any) -> Any:
+        if self.tool_calls or self.answers:
+            raise TypeError("a message with a tool's call or result is more than a role and its content")
+        return (self.role, self.content)[index]
+
+
+def content_block(part: str | bytes) -> dict[str, str]:
+    """Text or a PNG, as LangChain holds it."""
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {"type": "image", "base64": base64.b64encode(part).decode(), "mime_type": "image/png"}
 
 
 class CallSettings(Record):
@@ -97,7 +145,7 @@ class Request:
     gist: str = ""
     """The request's essence in a sentence or two, for a model too small to follow `text`."""
     messages: tuple[Message, ...] = ()
-    """Empty for a lone user message. Otherwise `text` is a transcript of these."""
+    """Empty for a lone user message whose pictures come first. Of several, `text` is a transcript."""
     tools: tuple[Tool, ...] = ()
     tool_choice: str | None = None
     """`required`, `none`, or the name of the tool that must be called."""
@@ -106,7 +154,8 @@ class Request:
     @classmethod
     def of(cls, step: Step, messages: Sequence[Message], **rest: Any) -> Self:
         if len(messages) == 1 and messages[0].role == "user":
-            return cls(step, messages[0].text, messages[0].pictures, **rest)
+            (only,) = messages
+            return cls(step, only.text, only.pictures, messages=(only,) if only.places else (), **rest)
         transcript = "\n\n".join(
             "\n".join([f"[{each.role}]", each.text, *(call.model_dump_json() for call in each.tool_calls)])
             for each in messages

@@ -21,8 +21,6 @@ from tests.provider import Fails, Says, circle, svg
 from tests.runs import ending, only_log, untimed
 from tests.stand_ins import DOT
 
-pytestmark = pytest.mark.filterwarnings("ignore:create_react_agent has been moved")
-
 
 class PowerCut(Exception):
     pass

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -59,8 +60,10 @@ def _message(message: Message) -> dict[str, Any]:
         return {"role": "tool", "tool_call_id": message.answers, "content": message.text}
     if not message.tool_calls:
         # Providers refuse an empty message, and a model's empty reply must not end its conversation.
-        text = message.text if message.text.strip() or message.role != "assistant" else "(no reply)"
-        return {"role": message.role, "content": _content(text, message.pictures)}
+        if message.role == "assistant" and not message.text.strip():
+            message = replace(message, text="(no reply)")
+        content = list(map(_part, message.parts)) if message.pictures else message.text
+        return {"role": message.role, "content": content}
     calls = [
         {
             "id": call.id,
@@ -72,9 +75,8 @@ def _message(message: Message) -> dict[str, Any]:
     return {"role": message.role, "content": message.text or None, "tool_calls": calls, **message.opaque}
 
 
-def _content(text: str, pictures: tuple[bytes, ...]) -> str | list[dict[str, JsonValue]]:
-    if not pictures:
-        return text
-    urls = [f"data:image/png;base64,{base64.b64encode(png).decode()}" for png in pictures]
-    parts: list[dict[str, JsonValue]] = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-    return [*parts, {"type": "text", "text": text}] if text else parts
+def _part(part: str | bytes) -> dict[str, JsonValue]:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    url = f"data:image/png;base64,{base64.b64encode(part).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}

@@ -9,7 +9,7 @@ from typing import Any
 import tinycss2
 
 from agentloop.render import data_urls
-from agentloop.render.limits import check_length, check_shape, within_python_limits
+from agentloop.render.limits import MAX_CHARACTERS, check_length, check_shape, within_python_limits
 from agentloop.render.parse import parse
 from agentloop.render.rendering import DrawingError, Notice, excerpt
 from agentloop.render.tree import ANIMATIONS, SVG, Element, by_id, name_of, remove
@@ -46,17 +46,17 @@ class Cleaned:
     warnings: tuple[Notice, ...]
 
 
-def clean(source: str, prepare: Callable[[Element], None] | None = None) -> Cleaned:
+def clean(source: str, prepare: Callable[[Element], None] | None = None, limit: int = MAX_CHARACTERS) -> Cleaned:
     """Raises `DrawingError`: malformed, too-large, too-deep or unrenderable.
 
-    `prepare` changes the tree as soon as it is parsed.
+    `prepare` changes the tree as soon as it is parsed. `limit` is in characters.
     """
+    check_length(source, limit)
     with within_python_limits():
         return _clean(source, 0, prepare)
 
 
 def _clean(source: str, embedding: int, prepare: Callable[[Element], None] | None = None) -> Cleaned:
-    check_length(source)
     root, mends, warnings = parse(source)
     if prepare:
         prepare(root)

@@ -27,11 +27,9 @@ def within_python_limits() -> Iterator[None]:
         raise DrawingError("unrenderable", f"The SVG holds a value that cannot be read: {error}") from error
 
 
-def check_length(source: str) -> None:
-    if len(source) > MAX_CHARACTERS:
-        raise DrawingError(
-            "too-large", f"The SVG has {len(source):,} characters; the limit is {MAX_CHARACTERS:,}."
-        )
+def check_length(source: str, limit: int = MAX_CHARACTERS) -> None:
+    if len(source) > limit:
+        raise DrawingError("too-large", f"The SVG has {len(source):,} characters; the limit is {limit:,}.")
 
 
 def check_shape(root: Element) -> bool:

@@ -27,6 +27,8 @@ class Additions:
     assets: str | None = None
     css: str | None = None
     fonts: tuple[bytes, ...] = ()
+    prompt: str = ""
+    """An asset that it names can be used, however deep it lies in its file."""
 
 
 class RenderOptions(Record):

@@ -38,6 +38,7 @@ def additions_of(scenario: Scenario) -> Additions | None:
         assets=unseen.assets.text if unseen.assets else None,
         css=unseen.css.text if unseen.css else None,
         fonts=tuple(font.data for font in unseen.fonts),
+        prompt=scenario.prompt,
     )
 
 

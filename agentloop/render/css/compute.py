@@ -39,7 +39,7 @@ def compute(root: Element, viewport: Canvas) -> list[str]:
     ) -> None:
         """`mixed` holds the inherited paints that are worked out from `currentColor`."""
         if style := style_of(element):
-            variables = _define({k: v for k, v in style.items() if k.startswith("--")}, variables)
+            variables = define_variables({k: v for k, v in style.items() if k.startswith("--")}, variables)
             values = {k: _resolve(v, variables) for k, v in style.items() if not k.startswith("--")}
             set_style(element, {name: value for name, value in values.items() if value})
         if mixed and "color" in element.attrib:
@@ -90,7 +90,7 @@ def viewport_inside(element: Element, outside: Canvas) -> Canvas:
     return view_box_of(element) or Canvas(0.0, 0.0, width, height)
 
 
-def _define(own: dict[str, str], inherited: Mapping[str, str]) -> Mapping[str, str]:
+def define_variables(own: dict[str, str], inherited: Mapping[str, str]) -> Mapping[str, str]:
     """Variables may use one another in any order. Those in a cycle have no value."""
     if not own:
         return inherited

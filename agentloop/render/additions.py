@@ -2,8 +2,9 @@
 
 import copy
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -11,18 +12,29 @@ import tinycss2
 from lxml import etree
 
 from agentloop.errors import InputError
+from agentloop.render.assets import (
+    ASSET,
+    ASSET_ID,
+    MAX_CHARACTERS,
+    Assets,
+    point,
+    rewrite_urls,
+    with_urls_renamed,
+)
 from agentloop.render.canvas import Canvas, view_box_of
 from agentloop.render.clean import Cleaned, clean
 from agentloop.render.css.cascade import apply_cascade
 from agentloop.render.css.sheets import rules_of
+from agentloop.render.css.tokens import style_of
+from agentloop.render.dials import Dials, dials_in, settle_dials
 from agentloop.render.limits import within_python_limits
-from agentloop.render.rendering import Additions, DrawingError
+from agentloop.render.rendering import Additions, DrawingError, Notice, excerpt
 from agentloop.render.still import canvas_of
 from agentloop.render.tree import LOCAL_URL, XLINK_HREF, Element, by_id, href_of, name_of, named, tag
 from agentloop.render.typefaces import added_fonts
 
-ASSET = "agentloop-asset-"
-"""Starts every id of the assets once they are in a drawing. The drawing's own ids cannot."""
+HOSTED = "data-agentloop-hosted"
+"""Lists the properties that the host's style sheet gave an element."""
 _HREF_SELECTOR = re.compile(r"""\[\s*(?:[\w*]*\|)?href\s*=\s*["']#([^"']+)["']\s*\]""")
 
 
@@ -45,31 +57,41 @@ def scenarios_fault(key: str) -> Iterator[None]:
         raise InputError(f"the scenario's `{key}` cannot be drawn: {error}") from None
 
 
+def assets_of(additions: Additions | None) -> Assets | None:
+    return _assets(additions.assets, additions.prompt) if additions and additions.assets else None
+
+
 def clean_with(source: str, additions: Additions | None) -> Cleaned:
     """The drawing alone, with each <use> of an asset pointing to where `with_additions` will put it."""
-    if additions is None or additions.assets is None:
-        return clean(source)
-    _, public = _assets(additions.assets)
-    return clean(source, lambda root: _link(root, public))
+    assets = assets_of(additions)
+    cleaned = clean(source, lambda root: _link(root, assets.public)) if assets else clean(source)
+    if not additions or not (dials := _dials(additions)):
+        return cleaned
+    with within_python_limits():
+        _settle(trial := copy.deepcopy(cleaned.root))
+        unset = ", ".join(dict.fromkeys(settle_dials(trial, dials)))
+    ignored = Notice(code="unsupported", message=excerpt(f"Not one plain value, and so ignored: {unset}"))
+    return replace(cleaned, warnings=(*cleaned.warnings, ignored)) if unset else cleaned
 
 
 def with_additions(drawing: Element, additions: Additions | None) -> Element:
-    """A copy of a tree from `clean_with`, under the host's rules and holding the assets."""
+    """A copy of a tree from `clean_with`, under the host's rules and holding the assets that it uses."""
     root = copy.deepcopy(drawing)
+    etree.strip_attributes(root, ASSET_ID, HOSTED)
     if additions is None or (additions.assets is None and additions.css is None):
         return root
-    assets, public = _assets(additions.assets) if additions.assets else (None, frozenset[str]())
+    assets = assets_of(additions)
+    public = assets.public if assets else frozenset[str]()
     with within_python_limits():
-        viewport = view_box_of(root) or canvas_of(root)
         # Settled now, the drawing's selectors cannot reach the assets, nor its !important beat the host.
-        _settle(root, viewport)
+        _settle(root)
+        settle_dials(root, _dials(additions))
         if additions.css:
-            etree.SubElement(root, tag("style")).text = _host_sheet(additions.css, public, viewport)
-            _settle(root, viewport)
-    if assets is not None:
+            _apply_host(root, _host_sheet(additions.css, public, _viewport(root)))
+    if assets:
         borrowed = public - by_id(root).keys()
-        _rewrite_urls(root, lambda name: ASSET + name if name in borrowed else name)
-        root.append(copy.deepcopy(assets))
+        rewrite_urls(root, lambda name: ASSET + name if name in borrowed else name)
+        root.append(assets.definitions(public.intersection(_linked(root))))
     return root
 
 
@@ -79,57 +101,62 @@ def without_hidden_facts(error: DrawingError) -> DrawingError:
 
 
 @lru_cache(maxsize=32)
-def _assets(source: str) -> tuple[Element, frozenset[str]]:
-    """As one <defs>, and the ids that a drawing may refer to."""
+def _assets(source: str, prompt: str) -> Assets:
     with scenarios_fault("assets"), within_python_limits():
-        root = clean(source).root
-        _settle(root, view_box_of(root) or canvas_of(root))
-    offered = [*root, *(child for defs in root.iterchildren(tag("defs")) for child in defs)]
-    public = frozenset(name for element in offered if (name := element.get("id")))
-    _rewrite_urls(root, lambda name: ASSET + name)
-    for element in root.iter("*"):
-        if name := element.get("id"):
-            element.set("id", ASSET + name)
-        if (href := href_of(element)).startswith("#"):
-            _point(element, ASSET + href[1:])
-    defs = etree.Element(tag("defs"))
-    defs.extend(root)
-    return defs, public
+        root = clean(source, limit=MAX_CHARACTERS).root
+        _settle(root)
+        return Assets(root, source, prompt)
+
+
+@lru_cache(maxsize=32)
+def _dials(additions: Additions) -> Dials:
+    assets = assets_of(additions)
+    with scenarios_fault("css"), within_python_limits():
+        return dials_in(";".join([*(assets.with_variables if assets else ()), additions.css or ""]))
 
 
 def _link(root: Element, public: frozenset[str]) -> None:
     for element in root.iter("*"):
+        if "href" in element.attrib:  # or the other would take over, once an empty one is cleaned away
+            element.attrib.pop(XLINK_HREF, "")
         target = unquote(href_of(element)).removeprefix("#")
         if element.get("id", "").strip().startswith(ASSET):
             del element.attrib["id"]
-        if target.startswith(ASSET):
-            _point(element, "nothing")
+        if target.strip().startswith(ASSET):
+            point(element, "nothing")
         elif name_of(element) == "use" and href_of(element).startswith("#") and target in public:
-            _point(element, ASSET + target)
+            point(element, ASSET + target)
 
 
-def _point(element: Element, name: str) -> None:
-    element.attrib.pop(XLINK_HREF, "")
-    element.set("href", f"#{name}")
-
-
-def _rewrite_urls(root: Element, rename: Callable[[str], str]) -> None:
+def _linked(root: Element) -> Iterator[str]:
     for element in root.iter("*"):
-        for key, value in element.items():
-            if "url(" in value:
-                element.set(key, _renamed(str(value), rename))
+        urls = LOCAL_URL.findall(" ".join([*map(str, element.values()), element.text or ""]))
+        names = (href_of(element).removeprefix("#"), *urls)
+        yield from (name.removeprefix(ASSET) for name in names if name.startswith(ASSET))
 
 
-def _renamed(css: str, rename: Callable[[str], str]) -> str:
-    return LOCAL_URL.sub(lambda found: f"url(#{rename(found[1])})", css)
+def _viewport(root: Element) -> Canvas:
+    return view_box_of(root) or canvas_of(root)
 
 
-def _settle(root: Element, viewport: Canvas) -> None:
+def _settle(root: Element) -> None:
     """Writes every rule on the elements that it selects. Only what a browser needs to animate them stays."""
     kept = "".join(_keyframes(sheet.text or "") for sheet in named(root, "style"))
-    apply_cascade(root, viewport)
+    apply_cascade(root, _viewport(root))
     if kept:
         etree.SubElement(root, tag("style")).text = kept
+
+
+def _apply_host(root: Element, sheet: str) -> None:
+    def stated(element: Element) -> set[tuple[str, str]]:
+        return {(str(key), str(value)) for key, value in element.items()} | style_of(element).items()
+
+    before = {element: stated(element) for element in root.iter("*")}
+    etree.SubElement(root, tag("style")).text = sheet
+    _settle(root)
+    for element, own in before.items():
+        if given := {name for name, value in stated(element) - own if name != "style" and value != "none"}:
+            element.set(HOSTED, " ".join(sorted(given)))
 
 
 def _keyframes(css: str) -> str:
@@ -144,7 +171,7 @@ def _host_sheet(css: str, public: frozenset[str], viewport: Canvas) -> str:
     etree.SubElement(holder, tag("style")).text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", css)
     with scenarios_fault("css"):
         safe = clean(etree.tostring(holder, encoding="unicode")).root[0].text or ""
-    safe = _renamed(safe, lambda name: ASSET + name if name in public else name)
+    safe = with_urls_renamed(safe, lambda name: ASSET + name if name in public else name)
     safe = _HREF_SELECTOR.sub(
         lambda found: f'[href="#{ASSET}{found[1]}"]' if found[1] in public else found[0], safe
     )

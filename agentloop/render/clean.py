@@ -46,7 +46,9 @@ class Cleaned:
     warnings: tuple[Notice, ...]
 
 
-def clean(source: str, prepare: Callable[[Element], None] | None = None, limit: int = MAX_CHARACTERS) -> Cleaned:
+def clean(
+    source: str, prepare: Callable[[Element], None] | None = None, limit: int = MAX_CHARACTERS
+) -> Cleaned:
     """Raises `DrawingError`: malformed, too-large, too-deep or unrenderable.
 
     `prepare` changes the tree as soon as it is parsed. `limit` is in characters.

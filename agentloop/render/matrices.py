@@ -18,11 +18,21 @@ def to_root(element: Element, viewport: Canvas) -> Matrix:
     """From the coordinates inside a lowered element to those of the root's `viewport`."""
     total = np.eye(3)
     for group in [element, *element.iterancestors()][-2::-1]:
-        for kind, arguments in re.findall(r"(\w+)\s*\(([^)]*)\)", group.get("transform", "")):
-            total = total @ matrix(kind, list(numbers(arguments)))
+        total = total @ _product(group.get("transform", ""))
         if name_of(group) == "svg":
             total = total @ _viewport(group, viewport)
             viewport = viewport_inside(group, viewport)
+    return total
+
+
+def is_identity(transform: str) -> bool:
+    return bool(np.allclose(_product(transform), np.eye(3), rtol=0, atol=1e-6))
+
+
+def _product(transform: str) -> Matrix:
+    total = np.eye(3)
+    for kind, arguments in re.findall(r"(\w+)\s*\(([^)]*)\)", transform):
+        total = total @ matrix(kind, list(numbers(arguments)))
     return total
 
 

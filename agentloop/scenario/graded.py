@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from agentloop.records import Record, spelt
 from agentloop.scenario.files import ArtFile, CodeFile
-from agentloop.scenario.parts import PartName
+from agentloop.scenario.parts import Colour, PartName
 
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Error = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -22,6 +22,12 @@ def _has_area(box: tuple[float, float, float, float]) -> tuple[float, float, flo
 
 
 Box = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_has_area)]
+Size = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Hex = Annotated[
+    str, Field(pattern=spelt(r"^#[0-9a-fA-F]{6}$", "write it as six hex digits, such as #3366cc"))
+]
+Hue = Colour | Literal["dark"] | Hex
+"""A colour as people name it. #rrggbb stands for any colour that has the same name, or lies close to it."""
 
 
 class Graded(Record):
@@ -91,6 +97,12 @@ class Lands(Graded):
 
     type: Literal["lands"]
     points: dict[PartName, Point] = Field(min_length=1)
+    intact: bool = False
+    """The asset that holds the points shows as it is in its file: not cut, covered, mirrored or squashed."""
+    circle: tuple[Number, Number, Size] | None = None
+    """The x, y and radius of a circle that the asset is cropped to, and must fill."""
+    only_in: tuple[Box, ...] = ()
+    """The asset shows nowhere else."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -106,14 +118,15 @@ class _OfPart(Graded):
 
 
 class Fills(_OfPart):
-    """The part reaches every side of a convex outline, and passes none. The error is the worst side's."""
+    """The part fills a convex outline. The error is the worst side's, or the width of the widest gap."""
 
     type: Literal["fills"]
     corners: tuple[Point, ...] = Field(min_length=3)
     says: str | None = None
-    """The part is a <text> with these words. Any other part must also reach the corners."""
+    """The part is a <text> with these words."""
     font: str | None = None
     """The family that the words are set in."""
+    colour: Hue | None = None
 
     @model_validator(mode="after")
     def _is_an_outline(self) -> Self:
@@ -130,6 +143,11 @@ class Joins(_OfPart):
     type: Literal["joins"]
     ends: tuple[Point, Point]
     avoids: tuple[Box, ...] = ()
+    clear_of: tuple[PartName, ...] = ()
+    """Other parts, which it may not touch."""
+    colour: Hue | None = None
+    width: Size | None = None
+    """It is at least half as wide as this, and at most twice."""
 
 
 class Coloured(_OfPart):
@@ -137,15 +155,15 @@ class Coloured(_OfPart):
 
     unit = " delta E"
     type: Literal["coloured"]
-    colour: Annotated[
-        str, Field(pattern=spelt(r"^#[0-9a-fA-F]{6}$", "write it as six hex digits, such as #3366cc"))
-    ]
+    colour: Hex
+    covers: Box | None = None
+    """The part covers this box, and its colour is read there."""
     within: Error = 4
     zero: Error = 15
 
     @property
     def uses_units(self) -> bool:
-        return False
+        return self.covers is not None
 
 
 class Python(Record):

@@ -14,7 +14,7 @@ from agentloop.render.rendering import Notice, Rendering, RenderOptions
 from agentloop.render.still import without_text
 from agentloop.render.tree import TEXT_TAGS, may_have_text
 from agentloop.scenario.checks import Length, Recognise, Rule, SelfContained
-from agentloop.scenario.graded import Credited, OfParts
+from agentloop.scenario.graded import Credited
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.schema import Item, Scenario
 from agentloop.scoring.part_claims import PartSheet
@@ -54,8 +54,7 @@ def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bo
     def drawn() -> "Drawn":
         from agentloop.scoring.graded.drawn import Drawn  # only workers pay for loading numpy and scipy
 
-        parts = {name for check in checks if isinstance(check, OfParts) for name in check.names}
-        return Drawn(drawing.root, options.additions, parts)
+        return Drawn(drawing.root, options.additions)
 
     verdicts = {
         item.id: _ruling(item, breach(item.check, drawing, lambda: float(drawn().painted.mean())))
@@ -70,20 +69,22 @@ def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bo
     recognises = judged and any(isinstance(check, Recognise) for check in checks)
     wordless = _wordless(source, options) if recognises else None
     evidence: dict[str, bytes] = {}
+    warnings: tuple[Notice, ...] = ()
     if any(isinstance(check, Credited) for check in checks):
         from agentloop.scoring.graded.measure_graded import measure_graded
 
-        graded, evidence = measure_graded(source, drawn, scenario, options)
+        graded, evidence, warnings = measure_graded(source, drawn, scenario, options)
         verdicts |= graded
     if not any(isinstance(check, Measure) for check in checks):
-        return Measurements(verdicts, evidence, wordless=wordless)
+        return Measurements(verdicts, evidence, warnings, wordless)
     from agentloop.scoring.geometry.measure_still import measure_still
     from agentloop.scoring.motion.measure_motion import measure_motion
 
     root = with_additions(drawing.root, options.additions)
     found = (measure_motion if scenario.kind == "animated" else measure_still)(root, scenario, judged)
     verdicts, evidence = verdicts | found.verdicts, evidence | found.evidence
-    return Measurements(verdicts, evidence, found.warnings, wordless, found.part_sheet)
+    warnings = tuple(dict.fromkeys((*warnings, *found.warnings)))
+    return Measurements(verdicts, evidence, warnings, wordless, found.part_sheet)
 
 
 def settled_by_rendering(rendering: Rendering, scenario: Scenario) -> Measurements | None:

@@ -5,16 +5,18 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import product
 
+from agentloop.render.canvas import Canvas
 from agentloop.render.clean import Cleaned
 from agentloop.render.css.cascade import apply_cascade
 from agentloop.render.css.tokens import style_of
-from agentloop.render.css.transforms import PROPERTIES
+from agentloop.render.css.transforms import PROPERTIES, svg_transform
+from agentloop.render.lengths import length
 from agentloop.render.rendering import Notice
 from agentloop.render.still import canvas_of
-from agentloop.render.tree import by_id, name_of, named, target_of
+from agentloop.render.tree import Element, by_id, name_of, named, target_of
 from agentloop.scenario.checks import Plain, Rule, SeeThrough, SelfContained, ViewBox
 
-VERSION = "1"
+VERSION = "2"
 _WARNING_CODES = {"script": "script-dropped", "external": "external-dropped", "raster": "raster-image"}
 
 
@@ -45,7 +47,7 @@ def forbidden_content(rule: SelfContained, warnings: Iterable[Notice]) -> str | 
 
 def _not_plain(rule: Plain, drawing: Cleaned) -> str | None:
     root = copy.deepcopy(drawing.root)
-    apply_cascade(root, canvas_of(root))  # CSS can say the same things
+    apply_cascade(root, canvas := canvas_of(root))  # CSS can say the same things
     around = [(each, *each.iterancestors()) for each in named(root, rule.element)]
     # A <use> of a group moves whatever is in it.
     ids, holders = by_id(root), {each for chain in around for each in chain}
@@ -56,11 +58,24 @@ def _not_plain(rule: Plain, drawing: Cleaned) -> str | None:
         if frame := next((name_of(each) for each in chain[1:-1] if name_of(each) not in ("g", "a")), None):
             return f"a <{rule.element}> is inside a <{frame}>"
         for element, name in product((*chain, *chain[0].iterdescendants("*")), rule.without):
-            stated = {str(key): str(value) for key, value in element.items()} | style_of(element)
-            spellings = PROPERTIES if name == "transform" else (name,)
-            if any(stated.get(each, "").strip() not in ("0", "none", "") for each in spellings):
+            if _has_effect(element, name, canvas):
                 return f"a <{rule.element}> is given `{name}`"
     return None
+
+
+def _has_effect(element: Element, name: str, canvas: Canvas) -> bool:
+    """Not if it is absent, or says in any spelling what holds anyway: 0px, none, translate(0, 0)."""
+    style, written = style_of(element), element.get(name, "").strip()
+    if name != "transform":
+        value = style.get(name, written)
+        return value not in ("", "none") and length(value, 1) != 0
+    from agentloop.render.matrices import is_identity  # only workers pay for loading numpy
+
+    try:
+        moves = [svg_transform(each, style[each], canvas, canvas) for each in PROPERTIES if each in style]
+    except ValueError:  # it holds a variable
+        return True
+    return not all(map(is_identity, (written, *moves)))
 
 
 def _numbers(text: str) -> tuple[float, ...]:

@@ -20,15 +20,15 @@ from agentloop.scenario.library import bundled, select, select_one
 from tests.scoring.graded.cards import score
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
-PINNED = {
-    "brand-type": "f488d919a5d3d7fb",
-    "circuit-wires": "65d82a79a5f90520",
-    "map-pins": "7a0d8e77f7926828",
-    "paint-match": "192be49ec6a3317b",
-    "parcel-labels": "b38dcf38362427cd",
-    "pelican-rider": "81f8cacc08c4ffe0",
-    "robot-pose": "38d734dd6bd2c208",
-    "sprite-icons": "fac4aecd474be65e",
+PINNED = {  # the tasks, which are those of every release, and today's rubrics
+    "brand-type": ("bd4455d21d5b10cb", "4309c1a8f197d6c6"),
+    "circuit-wires": ("0e3e9645a59ad892", "f446653a1fef1c63"),
+    "map-pins": ("0d7af513d09297f9", "4c38557c1c39e653"),
+    "paint-match": ("1aef9d353c21136f", "526c2911aa50e2d0"),
+    "parcel-labels": ("5b1c0eaca8169b3e", "fe05e9ffec537d03"),
+    "pelican-rider": ("8adcdf0ce45672e0", "7741bdb86436469c"),
+    "robot-pose": ("1200a3246f6347ea", "4ac42605c68d78f2"),
+    "sprite-icons": ("64217ae912b08ee1", "2f229649c2bb5026"),
 }
 FLOOD = '<rect width="512" height="384" fill="#e5484d"/>'
 
@@ -64,12 +64,12 @@ def test_only_a_tasks_own_solution_scores_over_many_seeds(family, level):
 
 @each_family
 def test_an_id_is_the_same_task_on_every_machine(family):
-    """A change here changes what published ids mean."""
-    tasks = [generate(family, level, 7) for level in LEVELS]
-    made = [
-        (each.scenario.task_fingerprint, each.scenario.rubric_fingerprint, each.solution) for each in tasks
-    ]
-    assert fingerprint(made) == PINNED[family]
+    """A change to the first changes what published ids mean. One to the second needs a new GRADED version."""
+    tasks = [generate(family, level, seed) for level in LEVELS for seed in (0, 7)]
+    assert (
+        fingerprint([(each.scenario.task_fingerprint, each.solution) for each in tasks]) == PINNED[family][0]
+    )
+    assert fingerprint([each.scenario.rubric_fingerprint for each in tasks]) == PINNED[family][1]
 
 
 @each_family

@@ -65,7 +65,9 @@ def design(dice: Dice, level: int) -> Design:
         solution.append(el("text", words, id=name, x=at.real, y=at.imag, fill=INK, **setting))
         corners = corner, corner + extent.real, corner + extent, corner + extent.imag * 1j
         outline = tuple(map(pair, corners))
-        checks[name] = Fills(type="fills", part=name, corners=outline, says=words, font=face.family, zero=18)
+        checks[name] = Fills(
+            type="fills", part=name, corners=outline, says=words, font=face.family, colour="dark", zero=18
+        )
         faces.append(face)
         boxes.append((corner.real, corner.imag, extent.real, extent.imag))
         asked.append(f'"{words}" with the id {name}, in the font "{face.family}"')

@@ -61,6 +61,9 @@ def design(dice: Dice, level: int) -> Design:
             part=f"{name}-wire",
             ends=(pair(route[0]), pair(route[-1])),
             avoids=tuple(box for box in taken + rails if box not in pads[name]),
+            clear_of=tuple(f"{other}-wire" for other in routes if other != name),
+            colour=_WIRES[name],
+            width=4,
             within=6,
             zero=26,
         )

@@ -41,7 +41,8 @@ def design(dice: Dice, level: int) -> Design:
             wall = [sum(a * b for a, b in zip(row, (*paint, 0, 1), strict=True)) for row in rows]
             if min(wall) > 0.04 and max(wall) < 0.96 and max(wall) - min(wall) > 0.25:
                 break
-        name, corner = f"patch-{hut}", f"translate({83 * hut - 69} 140)"
+        name, left = f"patch-{hut}", 83 * hut - 69
+        corner, bare = f"translate({left} 140)", (left + 19, 150, 34, 46)
         values = " ".join(number(value, 4) for row in (*rows, (0, 0, 0, 1, 0)) for value in row)
         drying = el("feColorMatrix", values=values)
         patch = el("path", d=_PATCH, filter=f"url(#drying-{hut})", stroke="none")
@@ -49,7 +50,7 @@ def design(dice: Dice, level: int) -> Design:
         assets.append(el("g", dries, patch, id=name, transform=corner))
         huts.append(el("g", *_hut(_hex(wall), hut), transform=corner))
         solution.append(el("use", href=f"#{name}", fill=_hex(paint)))
-        checks[name] = Coloured(type="coloured", part=name, colour=_hex(wall), zero=12)
+        checks[name] = Coloured(type="coloured", part=name, colour=_hex(wall), covers=bare, zero=12)
     chart = [
         rect(12 + 62 * place, 330, 54, 28, colour, rx=4) + caption(colour, complex(39 + 62 * place, 373), 12)
         for place, colour in enumerate(_CHART)

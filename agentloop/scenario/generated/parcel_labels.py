@@ -7,8 +7,13 @@ from agentloop.scenario.generated.dice import Dice
 from agentloop.scenario.generated.markup import COLOURS, DASHED, band, el, matrix, pair, points, rect
 from agentloop.scenario.generated.task import Design
 from agentloop.scenario.graded import Fills
+from agentloop.scenario.parts import Colour
 
-_FACES = {"top": ("#ecc994", "red"), "left": ("#d9ab6b", "blue"), "right": ("#bf8f50", "green")}
+_FACES: dict[str, tuple[str, Colour]] = {
+    "top": ("#ecc994", "red"),
+    "left": ("#d9ab6b", "blue"),
+    "right": ("#bf8f50", "green"),
+}
 _AXES = (
     "A face is very roughly 0 to 100 each way, with x running right and y down.",
     "A face is very roughly 0 to 100 each way, and its axes may be swapped or reversed.",
@@ -51,7 +56,7 @@ def design(dice: Dice, level: int) -> Design:
         solution.append(
             rect(x + s * width, y + t * height, wide * width, high * height, COLOURS[colour], id=name)
         )
-        checks[face] = Fills(type="fills", part=name, corners=tuple(map(pair, frame)), zero=22)
+        checks[face] = Fills(type="fills", part=name, corners=tuple(map(pair, frame)), colour=colour, zero=22)
     return Design(
         prompt="Stick three labels on the parcel that is on the page: a red one with the id top-label, a "
         "blue one with the id left-label and a green one with the id right-label. Each is a <rect> or a "

@@ -14,10 +14,12 @@ from agentloop.scenario.generated.markup import (
     el,
     marker,
     number,
+    pair,
     placed,
     rect,
 )
 from agentloop.scenario.generated.task import Design, lands
+from agentloop.scenario.graded import Lands
 
 _ICONS = {  # strokes, on a badge of radius 24
     "home": "M-13 0L0-12L13 0M-9-3V12H9V-3M-2 12V5H2V12",
@@ -34,6 +36,7 @@ _ICONS = {  # strokes, on a badge of radius 24
     "play": "M-7-12L12 0L-7 12Z",
 }
 _BUTTON, _TOP, _LEFTS = 88, 266, (32, 152, 272, 392)
+_SQUARES = tuple((left, _TOP, _BUTTON, _BUTTON) for left in _LEFTS)
 _MARKS = (-13 - 13j, 13 + 13j)
 _SHEET = (
     "The page shows the whole sheet above the toolbar, at its own coordinates.",
@@ -66,7 +69,9 @@ def design(dice: Dice, level: int) -> Design:
         crop = " ".join(map(number, (corner.real, corner.imag, side, side)))
         button = {"x": left, "y": _TOP, "width": _BUTTON, "height": _BUTTON}
         solution.append(el("svg", el("use", href="#sprites"), **button, viewBox=crop))
-        checks[name] = lands({mark: middle + at * _BUTTON / 48 for mark, at in marks.items()})
+        in_place = lands({mark: middle + at * _BUTTON / 48 for mark, at in marks.items()})
+        cropped = {"circle": (*pair(middle), _BUTTON / 2), "only_in": _SQUARES}
+        checks[name] = Lands(**dict(in_place) | cropped)
     panel = band(0, "#e8edf4"), rect(10, 10, 492, 232, "#f8fafc", rx=12), band(254, "#fff")
     return Design(
         prompt="Fill the toolbar on the page from a sprite sheet of 12 icons, already defined as #sprites. "

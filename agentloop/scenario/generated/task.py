@@ -46,12 +46,12 @@ class Generated:
 
 
 def lands(places: Mapping[str, complex], zero: float = 24) -> Lands:
-    return Lands(type="lands", points={name: pair(at) for name, at in places.items()}, zero=zero)
+    points = {name: pair(at) for name, at in places.items()}
+    return Lands(type="lands", points=points, intact=True, zero=zero)
 
 
 def unmoved(quote: str) -> tuple[str, Plain]:
-    moves = ("x", "y", "transform", "filter", "clip-path", "mask")
-    return quote, Plain(type="plain", element="use", without=moves)
+    return quote, Plain(type="plain", element="use", without=("x", "y", "transform"))
 
 
 def generated(design: Design, family: str, level: int, seed: int) -> Generated:

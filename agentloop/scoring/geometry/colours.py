@@ -1,6 +1,7 @@
 """Finds a part by the name of its colour, in the finished picture."""
 
 from functools import cache
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,16 +9,18 @@ from PIL import Image
 
 from agentloop.scenario.parts import Colour, PartSpec
 from agentloop.scoring.geometry import paint
-from agentloop.scoring.geometry.masks import Mask, Pixels, flat_regions, grow, shrink
+from agentloop.scoring.geometry.masks import Mask, Pixels, difference, flat_regions, grow, shrink
 from agentloop.scoring.geometry.scene import Part
 
 _OVERHANG = 2
+_LUMA, _DARK = np.array([0.299, 0.587, 0.114]), 112
+_NEAR = 40
+"""A colour this close in every channel is the same one, even across the border between two names."""
 
 
 def by_colour(specs: dict[str, PartSpec], picture: Pixels) -> list[Part]:
     """`picture` is RGBA. The background is no part, even if it has the colour."""
-    red, green, blue = (picture[..., channel].astype(np.uint16) >> 3 for channel in range(3))
-    cells, drawn = red << 10 | green << 5 | blue, ~_background(picture)
+    cells, drawn = _cells(picture), ~_background(picture)
     parts = []
     for name, spec in specs.items():
         assert spec.colour
@@ -30,6 +33,24 @@ def by_colour(specs: dict[str, PartSpec], picture: Pixels) -> list[Part]:
     return parts
 
 
+def has_colour(pixels: Pixels, colour: str) -> Mask:
+    """Which pixels people would say are of a named colour, or "dark", or of the same colour as #rrggbb."""
+    if colour == "dark":
+        dark: Mask = pixels[..., :3] @ _LUMA < _DARK
+        return dark
+    if not colour.startswith("#"):
+        return _cells_called(colour)[_cells(pixels)]
+    wanted = np.frombuffer(bytes.fromhex(colour[1:]), np.uint8)[None]
+    name = next(each for each in get_args(Colour) if has_colour(wanted, each))
+    return has_colour(pixels, name) | (difference(pixels[..., :3], wanted) <= _NEAR)
+
+
+def _cells(pixels: Pixels) -> NDArray[np.uint16]:
+    red, green, blue = (pixels[..., channel].astype(np.uint16) >> 3 for channel in range(3))
+    cells: NDArray[np.uint16] = red << 10 | green << 5 | blue
+    return cells
+
+
 def _background(picture: Pixels) -> Mask:
     """Flat areas that hold two of the canvas's corners."""
     regions, count = flat_regions(picture)
@@ -40,13 +61,13 @@ def _background(picture: Pixels) -> Mask:
 
 
 @cache
-def _cells_called(colour: Colour) -> NDArray[np.bool_]:
+def _cells_called(colour: str) -> NDArray[np.bool_]:
     """For each cell of a 32 x 32 x 32 colour cube, whether people would give it this name."""
     cube = (np.indices((32, 32, 32)).reshape(3, 1, -1).transpose(1, 2, 0) * 255 // 31).astype(np.uint8)
     hue, saturation, value = np.asarray(Image.fromarray(cube).convert("HSV"))[0].T / 255
     hue = hue * 360
     reddish, warm = (hue < 15) | (hue >= 345), (hue >= 15) & (hue < 46)
-    first_that_holds: list[tuple[Colour, Mask]] = [
+    first_that_holds: list[tuple[str, Mask]] = [
         ("black", (value < 0.16) | ((value < 0.3) & (saturation < 0.45))),
         ("white", (value > 0.9) & (saturation < np.where((hue >= 15) & (hue < 70), 0.25, 0.1))),
         ("grey", saturation < np.where(value < 0.8, 0.24, 0.1)),

@@ -1,8 +1,9 @@
 """From a still drawing to the scene of its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from agentloop.render.requirements import additions_of
 from agentloop.render.tree import Element, name_of
 from agentloop.scenario.diagrams import Lettered, Points
 from agentloop.scenario.parts import PartSpec, matches
@@ -29,17 +30,26 @@ class Found:
 
 def find_parts(root: Element, scenario: Scenario, only: Sequence[str] | None = None) -> Found:
     """Takes a cleaned tree, and changes it. With `only`, other parts are treated as unnamed shapes."""
-    drawing = find_labels(root, [name for name in scenario.part_names if not scenario.part(name).colour])
-    layers = Layers(drawing)
+    added = additions_of(scenario)
+    drawing = find_labels(
+        root, [name for name in scenario.part_names if not scenario.part(name).colour], added
+    )
+    layers = Layers(drawing, added)
     wanted = scenario.part_names if only is None else only
     coloured = {name: scenario.part(name) for name in wanted if scenario.part(name).colour}
     names = [name for name in drawing.parts if any(matches(pattern, name) for pattern in wanted)]
     read = {name for name in names if any(matches(each, name) for each in _read_parts(scenario))}
     shrink = 1 if coloured else _SHRINK
     picture = layers.picture(drawing.shapes, shrink)
-    parts = by_colour(coloured, picture) if coloured else []
-    if names:
-        parts += _by_id(names, scenario, drawing, layers, picture, shrink)
+    parts = []
+    if coloured:  # what lies under the drawing is no part of it, whatever its colour
+        parts = by_colour(coloured, Layers(drawing).picture(drawing.shapes) if added else picture)
+    claims = {name: drawing.parts[name] for name in names}
+    specs = {
+        name: spec_of(name, scenario, is_text=all(name_of(shape) == "text" for shape in shapes))
+        for name, shapes in claims.items()
+    }
+    parts += see_parts(claims, specs, drawing, layers, picture, shrink)
     if read:
         sharp = picture if shrink == 1 else layers.picture(drawing.shapes)
         lettering = {name: read_lettering(drawing.parts[name], layers, sharp) for name in read}
@@ -60,23 +70,29 @@ def _read_parts(scenario: Scenario) -> list[str]:
     return [name for item in scenario.items if isinstance(item.check, Lettered) for name in item.check.parts]
 
 
-def _by_id(
-    names: list[str], scenario: Scenario, drawing: Labelled, layers: Layers, picture: Pixels, shrink: int
+def see_parts(
+    claims: Mapping[str, list[Element]],
+    specs: Mapping[str, PartSpec],
+    drawing: Labelled,
+    layers: Layers,
+    picture: Pixels,
+    shrink: int = 1,
 ) -> list[Part]:
+    """How much of the shapes that each part claims can be seen in `picture`, the whole drawing."""
     order = {shape: index for index, shape in enumerate(drawing.shapes)}
     painted, empty = [], []
-    for name in names:
-        shapes = drawing.parts[name]
-        spec = spec_of(name, scenario, is_text=all(name_of(shape) == "text" for shape in shapes))
+    for name, shapes in claims.items():
+        spec = specs[name]
         if (cutout := layers.cutout(shapes)) is None:
             empty.append(Part(name, None, spec, in_view=0))
             continue
         painted.append(Layer(name, spec, *cutout, order=(order[shapes[0]], order[shapes[-1]])))
     if not painted:
         return empty
-    claimed = {shape for name in names for shape in drawing.parts[name]}
+    claimed = {shape for shapes in claims.values() for shape in shapes}
     unnamed = [shape for shape in drawing.shapes if shape not in claimed]
     first = min(layer.order[0] for layer in painted)
     later = [shape for shape in unnamed if order[shape] > first]
     foreground = layers.picture(later, shrink, transparent=True)[..., 3] >= 128 if later else None
-    return [*see(painted, Setting(picture, layers.picture(unnamed, shrink), foreground, shrink)), *empty]
+    setting = Setting(picture, layers.picture(unnamed, shrink), foreground, shrink)
+    return [*see(painted, setting, layers.zoom), *empty]

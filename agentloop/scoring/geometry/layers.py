@@ -3,20 +3,25 @@
 import copy
 import io
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import numpy as np
 from lxml import etree
 from PIL import Image
 
+from agentloop.render.composite import composite
 from agentloop.render.matrices import Matrix, to_root
+from agentloop.render.rendering import Additions
 from agentloop.render.still import canvas_of, draw
-from agentloop.render.tree import LOCAL_URL, Element, by_id, definitions_for, named, tag
+from agentloop.render.tree import LOCAL_URL, Element, by_id, definitions_for, named, serialise, tag
 from agentloop.scoring.geometry.labels import Labelled
 from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.scene import SIZE
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
+Cutout = tuple[Pixels, int, int]
+"""RGBA on a transparent ground, with its left and top."""
 
 _BEYOND = 24
 """How far past the canvas's edge a part is followed."""
@@ -24,27 +29,48 @@ _COARSE = 8
 _EVERYWHERE = {"maskUnits": "userSpaceOnUse", "x": "-1e4", "y": "-1e4", "width": "2e4", "height": "2e4"}
 
 
+def without_filters(tree: Element) -> None:
+    """A shadow or a glow is not the part."""
+    etree.strip_attributes(tree, "filter")
+
+
 class Layers:
-    def __init__(self, drawing: Labelled) -> None:
+    def __init__(self, drawing: Labelled, added: Additions | None = None, size: int = SIZE) -> None:
+        """What `added` puts under the drawing is its ground. What it puts over is the scenario's own secret,
+        and hides nothing from a check."""
         self._root = drawing.root
+        self._page = replace(added, over=None) if added and added.under else None
+        self._cutouts: dict[str, Cutout | None] = {}
+        self.zoom = size / SIZE
         self._ids = by_id(drawing.root)
         self._canvas = canvas_of(drawing.root)
-        self.width, self.height = self._canvas.pixels(SIZE)
+        self.width, self.height = self._canvas.pixels(size)
 
     def picture(self, shapes: Collection[Element], shrink: int = 1, transparent: bool = False) -> Pixels:
         """The whole canvas, with `shrink` times fewer pixels on a side."""
         box = (0, 0, -(-self.width // shrink) * shrink, -(-self.height // shrink) * shrink)
-        return self._draw(self._only(shapes), box, shrink, None if transparent else "white")
+        if transparent or self._page is None:
+            return self._draw(self._only(shapes), box, shrink, None if transparent else "white")
+        if not shapes:
+            return self.on_page(Image.new("RGBA", (box[2] // shrink, box[3] // shrink)))
+        return self.on_page(Image.fromarray(self._draw(self._only(shapes), box, shrink, None)))
 
-    def cutout(self, shapes: Collection[Element]) -> tuple[Pixels, int, int] | None:
-        """The shapes on a transparent ground, with its left and top. None if they paint nothing."""
-        tree = self._only(shapes)
-        etree.strip_attributes(tree, "filter")  # a shadow or a glow is not the part
+    def on_page(self, layer: Image.Image) -> Pixels:
+        """A transparent picture of the whole canvas, laid on its ground."""
+        return np.asarray(composite(layer, self._page).convert("RGBA"))
+
+    def cutout(
+        self, shapes: Collection[Element], restyle: Callable[[Element], None] = without_filters
+    ) -> Cutout | None:
+        """The shapes alone, once a copy of their tree is restyled. None if they paint nothing."""
+        restyle(tree := self._only(shapes))
         _free_from_group_boxes(tree)
-        box = self._bounds(tree) if shapes else None
-        return (self._draw(tree, box, 1, None), box[0], box[1]) if box else None
+        if (key := serialise(tree)) not in self._cutouts:
+            box = self._bounds(tree) if shapes else None
+            self._cutouts[key] = (self._draw(tree, box, 1, None), box[0], box[1]) if box else None
+        return self._cutouts[key]
 
-    def ink(self, text: Element, restyle: Callable[[Element], None]) -> tuple[Pixels, int, int] | None:
+    def ink(self, text: Element, restyle: Callable[[Element], None]) -> Cutout | None:
         """Where a `<text>` lies once a copy of it is restyled, whatever clips or fades it: as `cutout`, but
         only the alpha."""
         tree = self._only([text])
@@ -56,6 +82,12 @@ class Layers:
     def to_pixels(self, element: Element) -> Matrix:
         """From the coordinates inside an element to the picture's pixels, without the shift."""
         return to_root(element, self._canvas)[:2, :2] * self.width / self._canvas.width
+
+    def pixel_at(self, element: Element, x: float, y: float) -> tuple[float, float]:
+        """Where a point of the coordinates inside an element lies in the picture."""
+        across, down, _ = (to_root(element, self._canvas) @ (x, y, 1)).tolist()
+        scale = self.width / self._canvas.width
+        return (across - self._canvas.x) * scale, (down - self._canvas.y) * scale
 
     def _bounds(self, tree: Element) -> Box | None:
         """From a coarse look, since pixels are what rendering costs."""

@@ -27,6 +27,8 @@ _LETTER_SHOWN = 0.7
 _NOTHING_SHOWN = 0.05
 _SMALLEST = 4
 """A font size in pixels, under which letters are only a smudge."""
+_BOLDEST_STROKE = 0.2
+"""As a share of the font size. A wider one closes up the letters."""
 _SIZE_WORDS = {
     "xx-small": 9,
     "x-small": 10,
@@ -120,14 +122,24 @@ def _read(
     letters = label(core)[0][core]
     shown = np.bincount(letters, weights=shows)[1:] / np.bincount(letters)[1:]
     faults = {
-        "is too small to read": size < _SMALLEST,
+        "is too small to read": size < _SMALLEST * layers.zoom,
+        "is blotted out by its stroke": _is_blotted(span),
         "is mirrored": np.linalg.det(to_pixels) < 0,
         "is partly hidden": shown.min() < _LETTER_SHOWN,
         "has characters that the fonts lack": _lacks_characters(span, words),
     }
     ratios = _contrast_ratios(full_ink[shows], ground[shows])
     contrast = float(np.percentile(ratios, 25))  # on a mixed ground, the harder stretch counts
-    return Run(words, shape, size, contrast, next((fault for fault, holds in faults.items() if holds), None))
+    fault = next((fault for fault, holds in faults.items() if holds), None)
+    return Run(words, shape, size, contrast, fault, bundled_family(inherited(span, "font-family")))
+
+
+def _is_blotted(span: Element) -> bool:
+    """A stroke in another colour is a halo, or else it covers the fill, and the picture shows which."""
+    fill, stroke = inherited(span, "fill", "black"), inherited(span, "stroke", "none")
+    width = length(inherited(span, "stroke-width", "1"))
+    is_ink = stroke != "none" and fill in ("none", stroke)
+    return is_ink and (width is None or width > _BOLDEST_STROKE * _font_size(span))
 
 
 def _grounds(around: Pixels, core: Mask, alpha: Pixels) -> Pixels:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from agentloop.records import sha256
 from agentloop.render.rendering import Notice
+from agentloop.render.requirements import additions_of
 from agentloop.render.tree import Element
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.schema import Item, Scenario
 from agentloop.scoring.geometry.evaluate import evaluate
 from agentloop.scoring.geometry.evidence import Evidence
 from agentloop.scoring.geometry.find import find_parts
+from agentloop.scoring.geometry.labels import Labelled
 from agentloop.scoring.geometry.layers import Layers
 from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.part_sheet import draw_part_sheet
@@ -43,9 +45,13 @@ def measure_still(root: Element, scenario: Scenario, judged: bool) -> PartMeasur
             evidence[evidence_path(png)] = png
     part_sheet = None
     if judged and (claims := claims_to_confirm(scenario, found.scene, verdicts)):
-        part_sheet = sheet_for(claims, found.scene, Layers(found.drawing).picture(found.drawing.shapes))
-    warnings = (*repeated_ids(found.drawing.repeated), *respelt_ids(found.drawing.respelt))
-    return PartMeasurements(verdicts, evidence, warnings, part_sheet)
+        sharp = Layers(found.drawing, additions_of(scenario)).picture(found.drawing.shapes)
+        part_sheet = sheet_for(claims, found.scene, sharp)
+    return PartMeasurements(verdicts, evidence, id_warnings(found.drawing), part_sheet)
+
+
+def id_warnings(drawing: Labelled) -> tuple[Notice, ...]:
+    return (*repeated_ids(drawing.repeated), *respelt_ids(drawing.respelt))
 
 
 def repeated_ids(names: tuple[str, ...]) -> tuple[Notice, ...]:

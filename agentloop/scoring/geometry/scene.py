@@ -48,6 +48,7 @@ class Run:
     """Against what lies around it, as a WCAG ratio from 1 to 21."""
     fault: str | None = None
     """Why it cannot be read."""
+    family: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,17 @@ from functools import cache
 from agentloop.records import sha256
 from agentloop.render.additions import clean_with, scenarios_fault
 from agentloop.render.renderer import render_text
-from agentloop.render.rendering import RenderOptions
+from agentloop.render.rendering import Notice, RenderOptions
 from agentloop.scenario.graded import Graded, Matches, OfParts, Python, Unchanged
 from agentloop.scenario.schema import Item, Scenario
-from agentloop.scoring.geometry.measure_still import evidence_path
+from agentloop.scoring.geometry.measure_still import evidence_path, id_warnings
 from agentloop.scoring.graded.drawn import Drawn
 from agentloop.scoring.graded.evidence import marks_picture
 from agentloop.scoring.graded.own_function import CheckFailed, call
 from agentloop.scoring.graded.part_checks import read_parts
 from agentloop.scoring.graded.picture_checks import read_matches, read_unchanged
 from agentloop.scoring.graded.reading import Reading
+from agentloop.scoring.graded.sight import Sight
 from agentloop.scoring.verdicts import verdict
 from agentloop.trace.events import StoredFile
 from agentloop.trace.scorecard import Verdict
@@ -23,8 +24,8 @@ from agentloop.trace.scorecard import Verdict
 
 def measure_graded(
     source: str, drawn: Callable[[], Drawn], scenario: Scenario, options: RenderOptions
-) -> tuple[dict[str, Verdict], dict[str, bytes]]:
-    """The verdicts by id, and their pictures by path."""
+) -> tuple[dict[str, Verdict], dict[str, bytes], tuple[Notice, ...]]:
+    """The verdicts by id, their pictures by path, and warnings about the ids of parts."""
 
     @cache
     def start() -> Drawn:
@@ -32,6 +33,8 @@ def measure_graded(
         with scenarios_fault("start"):
             return Drawn(clean_with(scenario.start.text, options.additions).root, options.additions)
 
+    of_parts = [item.check for item in scenario.items if isinstance(item.check, OfParts)]
+    sight = cache(lambda: Sight(drawn(), of_parts))
     png = cache(lambda: render_text(source, options).png or b"")
     verdicts, evidence = {}, {}
     found: list[tuple[Item, Graded, Reading]] = []
@@ -44,7 +47,7 @@ def measure_graded(
             case Unchanged():
                 found.append((item, check, read_unchanged(check, drawn(), start())))
             case _ if isinstance(check, OfParts):
-                found.append((item, check, read_parts(check, drawn())))
+                found.append((item, check, read_parts(check, sight())))
     shared = cache(lambda: marks_picture(drawn(), [(each, _credit(by, each)) for _, by, each in found]))
     for item, graded, reading in found:
         picture = reading.evidence or shared()
@@ -56,7 +59,7 @@ def measure_graded(
                 "evidence": StoredFile(path=path, sha256=sha256(picture)),
             }
         )
-    return verdicts, evidence
+    return verdicts, evidence, id_warnings(sight().drawing) if of_parts else ()
 
 
 def _credit(check: Graded, reading: Reading) -> float:

@@ -33,7 +33,7 @@ def card(body, *checks):
         (FILLS, '<rect id="mine" x="50" y="50" width="100" height="50"/>', 0),
         (FILLS, '<rect id="mine" x="50" y="50" width="109" height="50"/>', 9),
         (FILLS, '<rect id="mine" x="50" y="62" width="100" height="38"/>', 12),
-        (FILLS, WIRE.format("M50 50L150 100"), 44),
+        (FILLS, WIRE.format("M50 50L150 100"), 37),
         (JOINS, WIRE.format("M20 100L95 60L180 100"), 0),
         (JOINS, WIRE.format("M20 100H180"), 10),
         (JOINS, WIRE.format("M20 100L95 60L168 100"), 12),

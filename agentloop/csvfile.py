@@ -13,6 +13,7 @@ from agentloop.textfile import read_text
 
 _DELIMITERS = "\t,;|"
 _LINES_BEFORE_HEADER = 30
+_MOST_MEGABYTES = 20
 
 Row = tuple[str, dict[str, str]]
 """Where it is, for messages, and its cells by column."""
@@ -34,7 +35,7 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]], required: Seque
     names = {_plain(each): name for name, others in columns.items() for each in (name, *others)}
     wanted = f"the columns {', '.join(required)}"
     header = Header(names.get, set(required).issubset, wanted, unique=columns)
-    for where, cells in read_rows(read_text(path), path, header, quoting_optional=True):
+    for where, cells in read_rows(read_text(path, _MOST_MEGABYTES), path, header, quoting_optional=True):
         yield where, dict(cells)
 
 

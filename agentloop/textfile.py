@@ -10,12 +10,15 @@ from agentloop.errors import InputError
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_megabytes: int = 50) -> str:
     """The file's text, without a byte order mark and with `\\n` line ends."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(most_megabytes * 10**6 + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
+    if len(data) > most_megabytes * 10**6:
+        raise InputError(f"{path}: it is larger than {most_megabytes} MB, the limit for such a file")
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     try:
         text = data.decode(found["encoding"] or "utf-8")

@@ -126,6 +126,7 @@ def _widened(
 ) -> Settings:
     if repeats is not None and repeats < settings.repeats:
         raise InputError(f"the run already has {settings.repeats} repeats; give the new total")
+    arms = config.arms_named(arms)
     present = {(spec.title, spec.fingerprint) for spec in settings.models}
     added = [spec for spec in models if (spec.title, spec.fingerprint) not in present]
     helpers = {

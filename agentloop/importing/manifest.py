@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_text
 
 SUFFIXES = (".csv", ".tsv")
+MOST_ROWS = 100_000
 _COLUMNS = {
     "file": ("path", "file name", "file path", "drawing", "svg"),
     "scenario": ("scenario id", "task"),
@@ -39,7 +40,12 @@ def read_manifest(
     """Rows with one scenario, model and repeat are a sequence. With no `turn`, each is a first shot."""
     collection, names = Collection(path.parent, one_shot), ScenarioNames(given)
     sequences: defaultdict[tuple[str, str, object], dict[int, _Row]] = defaultdict(dict)
-    for where, cells in read_table(path, _COLUMNS, ["file"]):
+    table = list(islice(read_table(path, _COLUMNS, ["file"]), MOST_ROWS + 1))
+    if len(table) > MOST_ROWS:
+        raise InputError(
+            f"{path}: it has more than {MOST_ROWS:,} rows; split it, and add the rest with --into"
+        )
+    for where, cells in table:
         row = _Row(where, _file(path.parent, cells["file"], where), _details(path.parent, cells, where))
         scenario = _scenario(cells, names, given, path.parent, where)
         if scenario is None:

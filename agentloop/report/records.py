@@ -1,11 +1,16 @@
-"""Episodes and turns as flat records. They are dataclasses, which `pandas.DataFrame` takes as they are."""
+"""Episodes and turns as flat records. They are dataclasses, which `pandas.DataFrame` takes as they are.
+
+The records of a run with a sweep have one more field for each setting that it varies.
+"""
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, make_dataclass
+from functools import cache
+from typing import Any, TypeVar
 
 from agentloop.boards.row_data import reader
 from agentloop.boards.scored_run import ScoredRun, open_runs
@@ -14,6 +19,7 @@ from agentloop.models.protocol import Usage
 from agentloop.plaintext import spreadsheet_cell
 from agentloop.report.episodes import arms_of, keys_of
 from agentloop.scenario.schema import Kind
+from agentloop.trace.arms import Choice
 from agentloop.trace.events import Arm, DrawingEvent, Ending, Event, ReplyEvent
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.run import RunLike
@@ -35,6 +41,9 @@ class _OfAnArm:
     """None in an import of first shots alone."""
     origin: str
     scorer: str
+
+
+_R = TypeVar("_R", bound=_OfAnArm)
 
 
 @dataclass(frozen=True)
@@ -95,14 +104,17 @@ def turn_records(runs: RunLike | Iterable[RunLike], *, scorer: str | None = None
 
 
 def episodes_of(source: ScoredRun) -> Iterator[EpisodeRecord]:
+    settings = _swept_settings(source)
     for key in keys_of(source):
         result = source.results.get(key)
         problems = result.problems if result else ("not started",)
-        for arm in arms_of(source) or (None,):
+        for arm in _arms(source, key):
             first, final = (result.score(None), result.score(arm)) if result else (None, None)
             before, after = first.task if first else None, final.task if final else None
             outcome = result.arms.get(arm) if result and arm else None
-            yield EpisodeRecord(
+            yield _record(
+                EpisodeRecord,
+                settings[arm],
                 **_whose(source, key, arm),
                 first_task=before,
                 task=after,
@@ -121,15 +133,18 @@ def episodes_of(source: ScoredRun) -> Iterator[EpisodeRecord]:
 
 
 def turns_of(source: ScoredRun) -> Iterator[TurnRecord]:
+    settings = _swept_settings(source)
     has_judge = source.scores.scorer.judge is not None
     for key in keys_of(source):
         if not (result := source.results.get(key)) or not result.first:
             continue
         usage = _usage_by_drawing(source.run.episode(key).up_to(result.log_lines).events)
-        for arm in arms_of(source) or (None,):
+        for arm in _arms(source, key):
             for turn in result.turns(arm) if arm else [result.first]:
                 score = turn.score
-                yield TurnRecord(
+                yield _record(
+                    TurnRecord,
+                    settings[arm],
                     **_whose(source, key, arm),
                     turn=turn.turn,
                     final=turn is (result.final(arm) if arm else result.first),
@@ -143,11 +158,47 @@ def turns_of(source: ScoredRun) -> Iterator[TurnRecord]:
 
 
 def to_csv(kind: type[_OfAnArm], records: Iterable[_OfAnArm]) -> str:
-    text = io.StringIO()
+    rows, text = [vars(record) for record in records], io.StringIO()
+    columns = dict.fromkeys(
+        [*(field.name for field in fields(kind)), *(name for row in rows for name in row)]
+    )
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(field.name for field in fields(kind))
-    writer.writerows(map(spreadsheet_cell, vars(record).values()) for record in records)
+    writer.writerow(columns)
+    writer.writerows([spreadsheet_cell(row.get(name)) for name in columns] for row in rows)
     return text.getvalue()
+
+
+def _arms(source: ScoredRun, key: EpisodeKey) -> tuple[Arm | None, ...]:
+    return source.order.arms(key) if arms_of(source) else (None,)
+
+
+def _swept_settings(source: ScoredRun) -> dict[Arm | None, dict[str, Choice | None]]:
+    """For each arm, every column. Where an arm's sweep does not vary a setting, that is None."""
+    own = {
+        arm.name: {_column(setting): value for setting, value in arm.swept.values.items()}
+        for arm in source.manifest.settings.arm_specs
+        if arm.swept
+    }
+    empty: dict[str, Choice | None] = dict.fromkeys(column for values in own.values() for column in values)
+    return {arm: empty | own.get(arm or "", {}) for arm in (None, *source.manifest.settings.arms)}
+
+
+def _column(setting: str) -> str:
+    """`params.tone` is params_tone. `turns` is sweep_turns, since a record has its own `turns`."""
+    name = re.sub(r"\W", "_", setting, flags=re.ASCII)
+    return f"sweep_{name}" if name in (field.name for field in fields(EpisodeRecord)) else name
+
+
+def _record(base: type[_R], settings: dict[str, Choice | None], /, **values: Any) -> _R:
+    record: _R = (_widened(base, tuple(settings)) if settings else base)(**values, **settings)
+    return record
+
+
+@cache
+def _widened(base: type, columns: tuple[str, ...]) -> Any:
+    return make_dataclass(
+        base.__name__, [(name, Choice | None) for name in columns], bases=(base,), frozen=True
+    )
 
 
 def _whose(source: ScoredRun, key: EpisodeKey, arm: Arm | None) -> dict[str, Any]:

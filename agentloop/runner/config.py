@@ -1,17 +1,21 @@
 """What a user asks for, in a TOML file or in Python."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from agentloop.errors import InputError
 from agentloop.loop.catalogue import check_name, describe
 from agentloop.loop.user_command import located
 from agentloop.models.retry import CallPolicy
 from agentloop.models.spec import EMBEDDED, ModelLike, ModelSpec, as_spec, find_spec
 from agentloop.records import Record, validated
 from agentloop.render.rendering import Renderer, RenderOptions
+from agentloop.runner.limits import check_samples
+from agentloop.runner.sweeps import Variant, variants
 from agentloop.scenario.library import Selector, select
 from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_toml
@@ -63,8 +67,14 @@ class RunConfig(Record):
     @field_validator("workflows")
     @classmethod
     def _have_free_names(cls, workflows: dict[Arm, Workflow]) -> dict[Arm, Workflow]:
-        for name in workflows:
+        try:
+            made = [arm for name, each in workflows.items() if each.sweep for arm in variants(name, each)]
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        for name, times in Counter([*workflows, *made]).items():
             check_name(name)
+            if times > 1:
+                raise ValueError(f'a sweep makes an arm called "{name}", and that name is taken')
         return workflows
 
     @classmethod
@@ -84,7 +94,9 @@ class RunConfig(Record):
         return validated(type(self), dict(self) | given, "settings")
 
     def selected(self) -> list[Scenario]:
-        at_each = (select(self.scenarios, level=n, samples=self.samples, seed=self.seed) for n in self.levels)
+        check_samples(self.scenarios, self.levels, self.samples)
+        levels = dict.fromkeys(self.levels)
+        at_each = (select(self.scenarios, level=n, samples=self.samples, seed=self.seed) for n in levels)
         return select(scenario for scenarios in at_each for scenario in scenarios)
 
     def spec(self, model: str | ModelSpec) -> ModelSpec:
@@ -104,21 +116,39 @@ class RunConfig(Record):
     def call_policy(self) -> CallPolicy:
         return CallPolicy(concurrency=self.concurrency, retries=self.retries, timeout=self.timeout)
 
+    def own_workflows(self) -> dict[Arm, Workflow]:
+        """`workflows`, with the arms of each sweep in its place."""
+        return {arm: each.workflow for arm, each in self._variants().items()}
+
+    def arms_named(self, names: Sequence[Arm]) -> list[Arm]:
+        """The name of a sweep stands for all of its arms."""
+        own = self.workflows
+        return [arm for name in names for arm in (variants(name, own[name]) if name in own else [name])]
+
     def arm(self, name: Arm) -> ArmSpec:
-        return describe(name, self.workflows, self.spec)
+        if (arms := self.arms_named([name])) != [name]:
+            raise InputError(f'"{name}" is a sweep; name one of its arms, such as {arms[0]}')
+        found = self._variants()
+        described = describe(name, {arm: each.workflow for arm, each in found.items()}, self.spec)
+        return described.model_copy(update={"swept": found[name].swept}) if name in found else described
+
+    def _variants(self) -> dict[Arm, Variant]:
+        return {arm: each for table in self.workflows.items() for arm, each in variants(*table).items()}
 
     def helper_specs(self, arms: Sequence[Arm]) -> list[ModelSpec]:
         """Only the user's own code can ask for one."""
-        has_code = any(self.workflows[arm].code for arm in arms if arm in self.workflows)
+        has_code = any(each.code for arm, each in self.own_workflows().items() if arm in arms)
         return [self.spec(model) for model in self.helpers] if has_code else []
 
     def settings(self) -> Settings:
         models = [self.spec(model) for model in self.models or [EMBEDDED]]
+        arms = self.arms_named(self.arms)
         resolved = {
             "models": models,
+            "arms": arms,
             "judge": models[0] if self.judge is None else self.judge_spec(self.judge),
-            "workflows": {name: self.arm(name) for name in self.arms},
-            "helpers": self.helper_specs(self.arms),
+            "workflows": {name: self.arm(name) for name in arms},
+            "helpers": self.helper_specs(arms),
             "render": self.render_options(),
             "calls": self.call_policy(),
         }
@@ -127,7 +157,7 @@ class RunConfig(Record):
 
     def reconnected(self, stored: ModelSpec, *, judging: bool = False) -> ModelSpec:
         """A stored model with this config's way of reaching it. What can change its answers is kept."""
-        critics = (each.critic for each in self.workflows.values())
+        critics = (each.critic for each in self.own_workflows().values())
         others = (*self.models, *self.helpers, *critics)
         fresh = find_spec(stored.title, (self.judge, *others) if judging else others)
         reach = ("base_url", "api_key_env", "headers_env", "price", "concurrency", "stream", "idle_timeout")
@@ -141,7 +171,14 @@ def _beside(folder: Path, workflow: Workflow) -> Workflow:
     found = {name: str(folder / path) for name, path in paths.items() if path}
     command = workflow.command and located(workflow.command, folder)
     files = tuple(str(folder / file) for file in workflow.files)
-    return workflow.model_copy(update={**found, "command": command, "files": files})
+    sweep = {
+        name: [getattr(_beside(folder, Workflow.model_construct(**{name: each})), name) for each in values]
+        for name, values in workflow.sweep.items()
+        if name in ("inspect", "revise", "code", "command", "files")
+    }
+    return workflow.model_copy(
+        update={**found, "command": command, "files": files, "sweep": workflow.sweep | sweep}
+    )
 
 
 def _is_scenario_file(path: Path) -> bool:

@@ -12,6 +12,7 @@ from agentloop.records import Record
 from agentloop.runner.admission import Forecast
 from agentloop.runner.budget import too_dear, worst_case
 from agentloop.runner.config import RunConfig
+from agentloop.runner.limits import check_size
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.judge.questions import questions_per_call
 from agentloop.trace.arms import ArmSpec
@@ -69,6 +70,7 @@ class Work(NamedTuple):
 def estimate(config: RunConfig) -> CostEstimate:
     """Sends nothing and writes nothing."""
     settings, scenarios = config.settings(), config.selected()
+    check_size(settings, len(scenarios))
     pairs = product(settings.models, scenarios)
     return estimate_of(
         settings, [Work(spec.title, each, settings.arms, True, settings.repeats) for spec, each in pairs]

@@ -13,6 +13,7 @@ from agentloop.errors import InputError
 from agentloop.loop.templates import PROMPTS, STANDARD_TEMPLATES
 from agentloop.records import sha256
 from agentloop.render.requirements import picture_identity
+from agentloop.runner.limits import check_size
 from agentloop.scenario.library import to_toml
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
@@ -31,6 +32,7 @@ def conditions(settings: Settings, scenarios: Sequence[Scenario]) -> Conditions:
 
 
 def planned_episodes(settings: Settings, scenario_ids: Sequence[str]) -> tuple[EpisodeKey, ...]:
+    check_size(settings, len(scenario_ids))
     return tuple(
         EpisodeKey(model=spec.title, scenario=scenario, repeat=repeat)
         for spec in settings.models

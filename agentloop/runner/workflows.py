@@ -41,10 +41,10 @@ def load_workflows(
     settings: Settings, config: RunConfig, warn: Callable[[str], None] | None = None
 ) -> Loaded:
     names = [arm.name for arm in settings.arm_specs if arm.kind == "code"]
-    code = {name: as_flow(user_code.load(workflow_named(name, config.workflows).code)) for name in names}
+    code = {name: as_flow(user_code.load(workflow_named(name, config.own_workflows()).code)) for name in names}
     warn = warn or (lambda _: None)
     commands = [arm.name for arm in settings.arm_specs if arm.kind == "command"]
-    agents = {name: _agent(name, config.workflows[name], warn) for name in commands}
+    agents = {name: _agent(name, config.own_workflows()[name], warn) for name in commands}
     for warning in uncapped(settings):
         warn(warning)
     return Loaded(code, agents, config.langsmith, warn)
@@ -63,7 +63,7 @@ def _agent(name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> RunAge
 def carried_on(stored: ArmSpec, config: RunConfig, run: Run) -> ArmSpec:
     """A stored arm with this config's way of reaching its critic. One that has changed is refused."""
     name = stored.name
-    if name in config.workflows or stored.is_bundled:
+    if name in config.own_workflows() or stored.is_bundled:
         fresh = config.arm(name)
         if fresh.fingerprint != stored.fingerprint and not _is_being_mended(stored, fresh, run):
             raise InputError(

@@ -10,6 +10,7 @@ from agentloop.trace.events import Arm
 
 DEFAULT_ARM = "look"
 View = Literal["previous", "grid", "difference", "overlay"]
+Choice = bool | int | float | str
 _OF_THE_GRAPH = ("critic", "history", "views", "edits", "inspect", "revise")
 _OF_A_COMMAND = ("env", "timeout", "concurrency")
 
@@ -52,6 +53,8 @@ class Workflow(Record):
     """The most renders that are not turns, in an episode. None allows 3 a turn."""
     system: str | None = None
     """The system prompt of every call after the first shot."""
+    sweep: dict[str, Any] = {}
+    """A list of values for any of these settings. Each combination is an arm."""
 
     @field_validator("command", mode="before")
     @classmethod
@@ -66,6 +69,8 @@ class Workflow(Record):
             return next((name for name in names if getattr(self, name) != fields[name].default), None)
 
         fields = Workflow.model_fields
+        if self.sweep:  # each of its combinations is checked instead
+            return self
         if isinstance(self.code, int | float | list | dict):
             raise ValueError('`code` names a file and what is in it, such as "mine.py:flow"')
         if self.code is not None and (name := first_set(*_OF_THE_GRAPH)):
@@ -79,6 +84,14 @@ class Workflow(Record):
         if self.params and self.code is None and not (self.inspect or self.revise):
             raise ValueError("only your own `code`, `inspect` or `revise` can read `params`")
         return self
+
+
+class Swept(Record):
+    """Which combination of a sweep an arm is."""
+
+    workflow: Arm
+    values: dict[str, Choice]
+    """By setting, such as `size` or `params.tone`."""
 
 
 class ArmSpec(Record):
@@ -101,6 +114,7 @@ class ArmSpec(Record):
     """Its own prompt templates, as text, and the hashes of its code or command and its files."""
     fingerprint: str = ""
     """Of all that. The prompts of look, blind and resample are in the run's protocol."""
+    swept: Swept | None = None
 
     @classmethod
     def of(cls, name: Arm, settings: Workflow, sources: dict[str, str], **rest: Any) -> Self:

@@ -43,6 +43,14 @@ def generate(family: str, level: int, seed: int) -> Generated:
     return Generated(Scenario.model_validate({**task, "pictures": [target]}), solution=None)
 
 
+def sampled_families(selector: object) -> tuple[str, ...]:
+    """Those of which the selector gives a task for each sample."""
+    if not isinstance(selector, str) or "@" in selector:
+        return ()
+    family = selector.partition("/")[0]
+    return SUITES.get(selector, (family,) if family in SUITE_OF else ())
+
+
 def named(selector: object, *, level: int = 1, samples: int = 1, seed: int = 0) -> list[Generated]:
     """Empty if the selector is not about generated tasks. An id states its own level and seed."""
     if not isinstance(selector, str):

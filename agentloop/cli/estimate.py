@@ -1,6 +1,9 @@
 """Prints what `--dry-run` found."""
 
-from agentloop.boards.figures import dollars
+from collections.abc import Iterator
+
+from agentloop.boards.figures import dollars, in_points, points
+from agentloop.boards.power import USUAL_DEVIATION
 from agentloop.cli import options
 from agentloop.cli.terminal import print_json, print_sheets
 from agentloop.plaintext import counted
@@ -24,5 +27,17 @@ def print_estimate(estimate: CostEstimate, form: options.BoardFormat) -> None:
     total = f"{counted(estimate.episodes, 'episode')}, at most {counted(estimate.calls, 'call')}"
     print_sheets(
         [Sheet("Dry run", f"{total}, estimated cost {dollars(estimate.cost)}", columns)],
-        [estimate.assumptions, *estimate.warnings],
+        [*_reach(estimate), estimate.assumptions, *estimate.warnings],
     )
+
+
+def _reach(estimate: CostEstimate) -> Iterator[str]:
+    if estimate.first_round is not None:
+        yield f"That is at its limit. It can stop after {counted(estimate.first_round, 'episode')}."
+    if estimate.can_see is None:
+        yield "A run of this size cannot show any difference: that takes 5 families, samples or repeats."
+    else:
+        yield (
+            f"A run of this size can see a difference of about {points(estimate.can_see)} points, if the "
+            f"difference in one episode has a standard deviation of {in_points(USUAL_DEVIATION)}."
+        )

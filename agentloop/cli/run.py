@@ -44,6 +44,17 @@ def run(
     samples: options.SamplesOption = None,
     seed: options.SeedOption = None,
     watch: options.WatchOption = False,
+    until_decided: Annotated[
+        bool,
+        Option(
+            "--until-decided",
+            help="Run in rounds until each contrast is decided, up to --samples or --repeats.",
+        ),
+    ] = False,
+    margin: Annotated[
+        float | None,
+        Option(metavar="POINTS", help="With --until-decided, a difference too small to matter. Default: 2."),
+    ] = None,
 ) -> None:
     """Have models draw, look and revise, then print both boards.
 
@@ -78,6 +89,8 @@ def run(
         retries=retries,
         timeout=timeout,
         max_cost=max_cost,
+        until_decided=until_decided or None,
+        margin=margin,
     )
     gated = gates.gates_from(fail_under, baseline, max_drop, gate_on)
     check_gates(wanted, gated)

@@ -1,6 +1,7 @@
 """`agentloop extend`: adds to a run's plan, and finishes whatever the plan then lacks."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from agentloop.commands.score import allow_configured_code
 from agentloop.errors import InputError
@@ -10,17 +11,18 @@ from agentloop.records import validated
 from agentloop.render.requirements import needs_browser
 from agentloop.runner.budget import spent_on
 from agentloop.runner.config import RunConfig
-from agentloop.runner.estimate import CostEstimate, Work, estimate_of
-from agentloop.runner.plan import conditions, freeze, planned_episodes, save_plan
+from agentloop.runner.estimate import CostEstimate, Work, estimate_for
+from agentloop.runner.finish import finish
+from agentloop.runner.plan import add_scenarios, conditions, planned_episodes
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
+from agentloop.runner.rounds import check_limit, next_round, with_newcomers
 from agentloop.runner.schedule import unfinished
 from agentloop.runner.workflows import carried_on, load_workflows
 from agentloop.scenario.generated.suite import SUITE_OF
 from agentloop.scenario.library import Selector
 from agentloop.scenario.schema import Scenario
-from agentloop.scoring.scorer import describe_scorer
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import Manifest, Settings
 from agentloop.trace.run import Run, RunLike, writing
@@ -46,24 +48,24 @@ def extend(
     """Add models, arms or scenarios to a run. New arms reuse its first shots.
 
     `repeats` and `samples` are the new totals. With no `scenarios`, `levels` and `samples` apply to the
-    generated families that the run has.
+    generated families that the run has. In an `until_decided` run, the one that its rounds add is the limit.
     """
     config, folder = config or RunConfig(), Run.open(run).folder
+    wanted = _Additions(models, arms, scenarios, levels, samples, seed, repeats, max_cost, concurrency)
     with writing(folder):
         opened = Run.open(folder)
         allow_configured_code(opened, config)
-        settings = _widened(opened.manifest.settings, config, [config.spec(m) for m in models], arms, repeats)
-        settings = _with_limits(settings, config, max_cost, concurrency)
         own = opened.scores(opened.manifest.scorer)
-        added = _new_scenarios(own.scorer.rubrics, scenarios, levels, samples, seed)
-        if not unfinished(_replanned(opened.manifest, settings, added), own, every_turn=settings.every_turn):
+        manifest, added = wanted.applied_to(opened, config)
+        settings, rubrics = manifest.settings, [*own.scorer.rubrics.values(), *added]
+        if not unfinished(manifest, own, every_turn=settings.every_turn) and not next_round(
+            Run(folder, manifest)
+        ):
             return RunOutcome(folder, own.id, incomplete=0, problems={}, usage=Usage())
 
         described = {arm.name: carried_on(arm, config, opened) for arm in settings.arm_specs}
         settings = settings.model_copy(update={"workflows": described})
-        manifest = _replanned(opened.manifest, settings, added)
         workflows = load_workflows(settings, config, hooks.warn if hooks else None)
-        rubrics = [*own.scorer.rubrics.values(), *added]
         resources = Resources(config.changed(**dict(settings.calls), max_cost=settings.max_cost), hooks)
 
         async def carry_out(workers: Workers) -> RunOutcome:
@@ -73,20 +75,12 @@ def extend(
             spent = 0.0 if settings.max_cost is None else spent_on(opened, specs, settings.judge)
             connected = resources.models_of(settings, spent)
             with connected.ledger.noting_unanswered(opened):
-                record(
-                    await connected.preflight(settings.arm_specs, settings.turns, rubrics)
-                    if preflight
-                    else [],
-                    opened.preflight_log(),
-                )
-                # With new scenarios or changed checks this is a new scorer, which reuses the verdicts.
-                scores = opened.add_scorer(describe_scorer(rubrics, own.scorer.judge))
-                changes = {"scorer": scores.id, "tasks": manifest.tasks | freeze(opened, added)}
-                changes |= {"protocol": protocol} if added else {}
-                save_plan(opened, manifest.model_copy(update=changes), rubrics)
-                return await connected.work(
-                    opened, scores, workers, every_turn=settings.every_turn, workflows=workflows
-                )
+                if preflight:
+                    exchanges = await connected.preflight(settings.arm_specs, settings.turns, rubrics)
+                    record(exchanges, opened.preflight_log())
+                changes = {"settings": settings} | ({"protocol": protocol} if added else {})
+                add_scenarios(opened, manifest.model_copy(update=changes), added)
+                return await finish(opened, connected, workers, workflows, resources.hooks.watcher)
 
         return resources.run(carry_out, browser=needs_browser(settings.render, rubrics))
 
@@ -105,16 +99,49 @@ def estimate_extension(
     seed: int | None = None,
 ) -> CostEstimate:
     """What `extend` would add to the cost. An arm that was begun and not finished is counted whole."""
-    config, opened = config or RunConfig(), Run.open(run)
-    settings = _widened(opened.manifest.settings, config, [config.spec(m) for m in models], arms, repeats)
-    settings, own = _with_limits(settings, config, max_cost, None), opened.scores(opened.manifest.scorer)
-    added = _new_scenarios(own.scorer.rubrics, scenarios, levels, samples, seed)
+    opened = Run.open(run)
+    wanted = _Additions(models, arms, scenarios, levels, samples, seed, repeats, max_cost)
+    manifest, added = wanted.applied_to(opened, config or RunConfig())
+    own = opened.scores(opened.manifest.scorer)
     rubrics, results, work = own.scorer.rubrics | {each.id: each for each in added}, own.results(), []
-    for key in _replanned(opened.manifest, settings, added).episodes:
+    settings = manifest.settings
+    for key in planned_episodes(settings, list(rubrics)):
         result = results.get(key)
         if left := tuple(arm for arm in settings.arms if not (result and result.final(arm))):
             work.append(Work(key.model, rubrics[key.scenario], left, not (result and result.first)))
-    return estimate_of(settings, work)
+    return estimate_for(settings, list(rubrics.values()), work).model_copy(update={"first_round": None})
+
+
+@dataclass(frozen=True)
+class _Additions:
+    models: Sequence[str | ModelSpec]
+    arms: Sequence[Arm]
+    scenarios: Sequence[Selector]
+    levels: Sequence[int]
+    samples: int | None
+    seed: int | None
+    repeats: int | None
+    max_cost: float | None
+    concurrency: int | None = None
+
+    def applied_to(self, run: Run, config: RunConfig) -> tuple[Manifest, list[Scenario]]:
+        """The run's new plan, and the scenarios that are new in it. Nothing is written."""
+        settings, present = run.manifest.settings, run.scores(run.manifest.scorer).scorer.rubrics
+        _require_a_loop(settings)
+        totals = {"samples": self.samples, "repeats": self.repeats}
+        if (rule := settings.until_decided) and (limit := totals.pop(rule.adds)) is not None:
+            if limit < rule.limit:
+                raise InputError(f"the run may already go to {rule.limit} {rule.adds}; give a higher limit")
+            settings = settings.model_copy(update={"until_decided": rule.model_copy(update={"limit": limit})})
+        models = [config.spec(model) for model in self.models]
+        settings = _widened(settings, config, models, self.arms, totals.get("repeats"))
+        settings = _with_limits(settings, config, self.max_cost, self.concurrency)
+        added = _new_scenarios(present, self.scenarios, self.levels, totals.get("samples"), self.seed)
+        scenarios = [*present.values(), *added]
+        check_limit(settings, scenarios)
+        episodes = planned_episodes(settings, [each.id for each in scenarios])
+        manifest = run.manifest.model_copy(update={"settings": settings, "episodes": episodes})
+        return with_newcomers(run, manifest, scenarios), added
 
 
 def _widened(
@@ -181,7 +208,7 @@ def _with_limits(
     return validated(Settings, dict(settings) | {"calls": calls, "max_cost": cap}, "settings")
 
 
-def _replanned(manifest: Manifest, settings: Settings, added: Sequence[Scenario]) -> Manifest:
+def _require_a_loop(settings: Settings) -> None:
     if any(spec.origin == "imported" for spec in settings.models):
         raise InputError("imported drawings have no loop to carry on; `agentloop score` scores them")
     if any(spec.origin == "recorded" for spec in settings.models):
@@ -189,8 +216,6 @@ def _replanned(manifest: Manifest, settings: Settings, added: Sequence[Scenario]
             "this run is a recording, so its model cannot draw any more; "
             "make a run of your own, and name both in `agentloop compare`"
         )
-    episodes = planned_episodes(settings, [*manifest.tasks, *(each.id for each in added)])
-    return manifest.model_copy(update={"settings": settings, "episodes": episodes})
 
 
 def _require_same_protocol(run: Run, now: dict[str, dict[str, str]]) -> None:

@@ -8,10 +8,12 @@ from agentloop.errors import InputError
 from agentloop.render.browser.find import using_browser
 from agentloop.render.requirements import needs_browser
 from agentloop.runner.config import RunConfig
+from agentloop.runner.finish import finish
 from agentloop.runner.plan import conditions, free_folder, new_run, planned_episodes
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
+from agentloop.runner.rounds import first_plan
 from agentloop.runner.workflows import load_workflows
 from agentloop.scoring.scorer import describe_scorer
 from agentloop.workers.local import Workers
@@ -26,9 +28,7 @@ def run(
 ) -> RunOutcome:
     """Draw and score every episode into a new run. Nothing is written until preflight has passed."""
     resources = Resources(config, hooks)
-    settings, scenarios = resources.config.settings(), resources.config.selected()
-    if not scenarios:
-        raise InputError("name at least one scenario")
+    settings, scenarios = first_plan(resources.config)
     free_folder(out)
     workflows = load_workflows(settings, resources.config, resources.hooks.warn)
     episodes = planned_episodes(settings, [scenario.id for scenario in scenarios])
@@ -41,9 +41,7 @@ def run(
             models.ledger.noting_unanswered(created),
         ):
             record(exchanges, created.preflight_log())
-            return await models.work(
-                created, created.scores(), workers, every_turn=settings.every_turn, workflows=workflows
-            )
+            return await finish(created, models, workers, workflows, resources.hooks.watcher)
 
     return resources.run(carry_out, browser=needs_browser(settings.render, scenarios))
 
@@ -54,7 +52,12 @@ def check_gates(config: RunConfig, gates: Gates) -> None:
     arm = gates.arm_in(settings)
     if gates.baseline is None:
         return
-    scenarios = config.selected()
+    settings, scenarios = first_plan(config)
+    if settings.until_decided and settings.until_decided.adds == "samples":
+        raise InputError(
+            "--fail-on-regression needs the baseline's own tasks, and --until-decided draws as many samples "
+            "as it needs; set its limit with --repeats instead"
+        )
     with using_browser(config.browser):
         protocol, scorer = conditions(settings, scenarios), describe_scorer(scenarios, settings.judge)
     for unseen in {scenario.is_unseen for scenario in scenarios}:

@@ -61,6 +61,10 @@ class RunConfig(Record):
     retries: int = Field(default=_CALLS.retries, ge=0)
     timeout: float = Field(default=_CALLS.timeout, gt=0, allow_inf_nan=False)
     max_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    until_decided: bool = False
+    """Add samples or repeats in rounds, up to `samples` or `repeats`, until every contrast is decided."""
+    margin: float | None = Field(default=None, gt=0, lt=100)
+    """With `until_decided`, the difference that is too small to matter, in points. None means 2."""
     langsmith: bool = False
     """Upload LangGraph's traces, drawings included, to LangSmith."""
 
@@ -142,8 +146,11 @@ class RunConfig(Record):
 
     def settings(self) -> Settings:
         models = [self.spec(model) for model in self.models or [EMBEDDED]]
+        if self.margin is not None and not self.until_decided:
+            raise InputError("--margin needs --until-decided; `agentloop compare` takes one for any run")
         arms = self.arms_named(self.arms)
         resolved = {
+            "until_decided": None,  # what it adds depends on the scenarios
             "models": models,
             "arms": arms,
             "judge": models[0] if self.judge is None else self.judge_spec(self.judge),

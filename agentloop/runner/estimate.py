@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Literal, NamedTuple, get_args
 
+from agentloop.boards.power import foreseen
 from agentloop.models.connect import tariff_of
 from agentloop.models.names import retirement_warning
 from agentloop.models.spec import ModelSpec
@@ -12,12 +13,13 @@ from agentloop.records import Record
 from agentloop.runner.admission import Forecast
 from agentloop.runner.budget import too_dear, worst_case
 from agentloop.runner.config import RunConfig
-from agentloop.runner.limits import check_size
+from agentloop.runner.rounds import first_plan
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.judge.questions import questions_per_call
 from agentloop.trace.arms import ArmSpec
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import Settings
+from agentloop.trace.order import task_of
 
 DRAWING, CRITIQUE, PICTURE, INSTRUCTIONS, ANSWER = 3000, 200, 500, 200, 60
 EDITS = DRAWING // 5
@@ -55,6 +57,10 @@ class CostEstimate(Record):
     models: tuple[Workload, ...]
     assumptions: str = ASSUMPTIONS
     warnings: tuple[str, ...] = ()
+    can_see: float | None = None
+    """The difference, from 0 to 1, that the whole run would find four times in five. None if it is too small."""
+    first_round: int | None = None
+    """With `until_decided`, the episodes before it can first stop. The other figures are at its limit."""
 
 
 class Work(NamedTuple):
@@ -69,11 +75,33 @@ class Work(NamedTuple):
 
 def estimate(config: RunConfig) -> CostEstimate:
     """Sends nothing and writes nothing."""
-    settings, scenarios = config.settings(), config.selected()
-    check_size(settings, len(scenarios))
+    settings, scenarios = first_plan(config)
     pairs = product(settings.models, scenarios)
-    return estimate_of(
-        settings, [Work(spec.title, each, settings.arms, True, settings.repeats) for spec, each in pairs]
+    work = [Work(spec.title, each, settings.arms, True, settings.repeats) for spec, each in pairs]
+    return estimate_for(settings, scenarios, work)
+
+
+def estimate_for(settings: Settings, scenarios: Sequence[Scenario], planned: Sequence[Work]) -> CostEstimate:
+    """With what the run could see, and with all the rounds that could follow the `planned` work."""
+    rule, tasks = settings.until_decided, {task_of(each): each for each in scenarios}
+    samples, repeats = len(scenarios) // len(tasks), settings.repeats
+    later: list[Work] = []
+    if rule and rule.adds == "samples":
+        more, samples = (rule.limit - samples) * repeats, rule.limit
+        later = [
+            Work(m.title, each, settings.arms, True, more) for m in settings.models for each in tasks.values()
+        ]
+    elif rule:
+        more, repeats = rule.limit - repeats, rule.limit
+        later = [
+            Work(m.title, each, settings.arms, True, more) for m in settings.models for each in scenarios
+        ]
+    families, looks = len({each.family for each in scenarios}), settings.looks
+    return estimate_of(settings, [*planned, *later]).model_copy(
+        update={
+            "can_see": foreseen(families, len(tasks), samples * repeats, looks),
+            "first_round": sum(each.episodes for each in planned) if rule else None,
+        }
     )
 
 

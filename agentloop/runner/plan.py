@@ -103,6 +103,23 @@ def save_plan(run: Run, manifest: Manifest, scenarios: Iterable[Scenario]) -> No
         run.save_manifest(planned)
 
 
+def add_scenarios(run: Run, manifest: Manifest, added: Sequence[Scenario]) -> None:
+    """Saves the plan. More scenarios make another scorer, which takes the place and the work of the last."""
+    old = run.scores(manifest.scorer)
+    scenarios = [*old.scorer.rubrics.values(), *added]
+    scorer = describe_scorer(scenarios, old.scorer.judge)
+    succeeds = scorer.id != old.id and scorer.includes(old.scorer)
+    if succeeds:  # a copy, so that the run is whole wherever this is interrupted
+        own_name = shutil.ignore_patterns("scorer.json")
+        shutil.copytree(old.folder, old.folder.with_name(scorer.id), ignore=own_name, dirs_exist_ok=True)
+    changes = {"scorer": run.add_scorer(scorer).id, "tasks": manifest.tasks | freeze(run, added)}
+    save_plan(run, manifest.model_copy(update=changes), scenarios)
+    if succeeds:
+        old.results_path.unlink()
+        (old.folder / "scorer.json").unlink()
+        shutil.rmtree(old.folder)
+
+
 def freeze(run: Run, scenarios: Sequence[Scenario]) -> dict[str, Task]:
     """Stores each scenario in the run, and gives what run.json is to say of it."""
     tasks = {}

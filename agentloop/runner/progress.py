@@ -37,3 +37,8 @@ class RunOutcome:
     @property
     def complete(self) -> bool:
         return self.incomplete == 0
+
+    @property
+    def capped(self) -> bool:
+        """The cap left something undone."""
+        return any("budget: " in problem for problem in self.problems)

@@ -102,6 +102,7 @@ class ConnectedModels:
         *,
         every_turn: bool,
         workflows: Loaded | None = None,
+        watcher: Watcher | None = None,
     ) -> RunOutcome:
         """Finishes whatever is unfinished. The caller holds the run's lock."""
         settings, judge = run.manifest.settings, self.judge[0] if self.judge else None
@@ -128,7 +129,7 @@ class ConnectedModels:
             for spec in settings.models
             if self.ledger.cap is not None
         }
-        schedule = Schedule(runner, self.ledger, self._hooks.watcher, forecasts)
+        schedule = Schedule(runner, self.ledger, watcher or self._hooks.watcher, forecasts)
         return await schedule.carry_out(lanes, self.lanes(judge))
 
     def _judge_of(self, run: Run, scores: ScoreStore) -> Judge | None:

@@ -30,8 +30,8 @@ class UntilDecided(Record):
     limit: int = Field(ge=1)
     """The most of those."""
     looks: int = 12
-    """Its p-values are multiplied by this. Each round holds the data of those before it, so even the
-    longest run's rounds give chance no more room than this many separate tests."""
+    """Each round holds the data of those before it, so even the longest run's rounds give chance no more
+    room than this many separate tests."""
 
 
 class Settings(Record):
@@ -92,6 +92,15 @@ class Settings(Record):
         ]
         wanted += [] if arm.control else [against]
         return [each for each in dict.fromkeys(wanted) if each and each in self.arms and each != name]
+
+    @property
+    def looks(self) -> int:
+        """What p-values are multiplied by: a run in rounds has that many tests against each baseline."""
+        if not self.until_decided:
+            return 1
+        return self.until_decided.looks * max(
+            1, len({over for arm in self.arms for over in self.baselines(arm)})
+        )
 
     @property
     def askable(self) -> list[ModelSpec]:

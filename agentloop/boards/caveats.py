@@ -22,6 +22,8 @@ def marks_of(entry: RowData) -> tuple[str, ...]:
     marks = [*_ORIGINS.get(entry.spec.origin, ()), *_of_outsiders(entry)]
     if cut := sum(not {None, entry.arm}.isdisjoint(result.cut_off) for result in entry.results):
         marks.append(f"{cut} cut off by a token limit")
+    if entry.arm in entry.source.manifest.stopped.get(entry.model, ()):
+        marks.append(f"stopped after {len(entry.planned):,}")
     judge = entry.source.scores.scorer.judge
     if judge is None:
         marks.append("measured only")

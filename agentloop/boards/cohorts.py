@@ -32,6 +32,8 @@ class Cohort(Record):
     def of(cls, source: ScoredRun, model: str, arm: Arm | None) -> Self:
         manifest = source.manifest
         scenarios = {key.scenario for key in source.planned[model]}
+        if manifest.settings.until_decided:  # its models have one plan, and stop at different points of it
+            scenarios = set(source.scenarios)
         task = {name: manifest.tasks[name].fingerprint for name in sorted(scenarios)}
         return cls.under(task, manifest.protocol, source.scores.scorer, manifest.settings.model(model), arm)
 

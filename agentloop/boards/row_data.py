@@ -100,9 +100,7 @@ class RowData:
 
     @cached_property
     def planned(self) -> list[EpisodeKey]:
-        """An arm that was stopped is owed no more."""
-        keys = self.source.planned[self.model]
-        return [key for key in keys if self.arm is None or self.arm in self.source.order.arms(key)]
+        return self.source.planned_for(self.model, self.arm)
 
     @cached_property
     def families(self) -> dict[str, str]:

@@ -39,7 +39,7 @@ class RowScores:
     @cached_property
     def missing(self) -> list[Place]:
         """Those whose absence may have to do with how they went."""
-        return [place_of(key) for key in self.entry.missing if key.scenario in self.entry.families]
+        return [place_of(key) for key in self.entry.lost if key.scenario in self.entry.families]
 
     @cached_property
     def alone(self) -> list[Paired]:
@@ -57,7 +57,7 @@ class RowScores:
         """The paired test, on all the scenarios that the two share or on some of them."""
         cases = [self.paired_with(other)]
         if cases[0] and (self.missing or other.missing):
-            cases += [self._supposing(end).paired_with(other._supposing(1 - end)) for end in (0.0, 1.0)]
+            cases += [self.supposing(end).paired_with(other.supposing(1 - end)) for end in (0.0, 1.0)]
         if scenarios is not None:
             cases = [[each for each in pairs if each.scenario in scenarios] for pairs in cases]
         strictest = max(self.entry.source.standard, other.entry.source.standard, key=lambda each: each.looks)
@@ -81,7 +81,7 @@ class RowScores:
     def _by_scenario(self) -> list[Paired]:
         return by_scenario(self.alone)
 
-    def _supposing(self, value: float) -> "RowScores":
+    def supposing(self, value: float) -> "RowScores":
         return replace(self, values={**self.values, **dict.fromkeys(self.missing, value)})
 
 

@@ -66,6 +66,10 @@ class ScoredRun:
                 by_model[key.model].append(key)
         return by_model
 
+    def planned_for(self, model: str, arm: Arm | None) -> list[EpisodeKey]:
+        """An arm that was stopped is owed no more."""
+        return [key for key in self.planned[model] if arm is None or arm in self.order.arms(key)]
+
     @cached_property
     def order(self) -> Order:
         return Order(self.manifest)
@@ -86,7 +90,7 @@ class ScoredRun:
         return self.results | {key: each.without_scores(partial[key.model]) for key, each in beyond.items()}
 
     def _is_whole(self, model: str, arm: Arm | None) -> bool:
-        keys = self.planned.get(model, ())
+        keys = self.planned_for(model, arm)
         return all(key in self.results and self.results[key].score(arm) for key in keys)
 
     @cached_property
@@ -97,7 +101,11 @@ class ScoredRun:
 
     @cached_property
     def standard(self) -> Standard:
-        return USUAL if self.margin is None else Standard(margin=self.margin)
+        """More samples and repeats only say more about these tasks, so a run in rounds decides on those."""
+        settings, standard = self.manifest.settings, USUAL
+        if rule := settings.until_decided:
+            standard = Standard(margin=rule.margin, looks=settings.looks, on_these_tasks=True)
+        return standard if self.margin is None else standard.model_copy(update={"margin": self.margin})
 
     @property
     def is_rescoring(self) -> bool:

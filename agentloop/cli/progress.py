@@ -17,15 +17,18 @@ from rich.progress import Progress as Bar
 
 from agentloop.boards.board import board
 from agentloop.boards.figures import dollars
+from agentloop.boards.scored_run import ScoredRun
 from agentloop.cli.board import print_boards
 from agentloop.cli.live_app import LiveApp
 from agentloop.cli.options import BoardFormat
 from agentloop.cli.streams import prints_to_stderr
 from agentloop.cli.terminal import console, tell
+from agentloop.compare.decisions import decisions_of
 from agentloop.models.protocol import Usage
 from agentloop.plaintext import counted
 from agentloop.runner.progress import Progress, RunOutcome, Watcher
 from agentloop.runner.resources import Hooks
+from agentloop.tables.experiments import decision_lines
 from agentloop.trace.run import Run
 from agentloop.trace.spending import run_usage
 
@@ -125,19 +128,31 @@ def run_with_progress(
     if in_app and (whole := run_usage(Run.open(outcome.folder))) and whole.calls > outcome.usage.calls:
         tell(f"With its earlier work, the run comes to {_spent(whole)}.")
     print_boards(board(outcome.folder, scorer=outcome.scorer), form)
+    _tell_decisions(outcome)
     if outcome.complete:
         return outcome
     for problem, episodes in list(outcome.problems.items())[:5]:
         tell(f"{counted(episodes, 'episode')}: {problem}")
-    capped = any("budget: " in problem for problem in outcome.problems)
-    hint = " Give it a higher --max-cost." * capped
+    hint = " Give it a higher --max-cost." if outcome.capped else ""
     lasting = any(re.search(r"\b(bad-key|bad-request|quota|code): ", problem) for problem in outcome.problems)
-    if capped and outcome.usage.calls and outcome.usage.cost is None:
+    if outcome.capped and outcome.usage.calls and outcome.usage.cost is None:
         tell(
             "Some replies came with no token counts, so the cap counted each as the most that it could cost."
         )
     tell(f"The run is incomplete. {'Mend the cause, and then ' * lasting}{advice(outcome.folder)}{hint}")
     raise typer.Exit(1)
+
+
+def _tell_decisions(outcome: RunOutcome) -> None:
+    run = Run.open(outcome.folder)
+    if not (rule := run.manifest.settings.until_decided):
+        return
+    decisions = decisions_of(ScoredRun.open(run, outcome.scorer))
+    for line in decision_lines(decisions):
+        tell(line)
+    if outcome.complete and any(each.open for each in decisions):
+        more = shlex.join([str(outcome.folder), f"--{rule.adds}", str(2 * rule.limit)])
+        tell(f"The limit of {rule.limit:,} {rule.adds} was reached. `agentloop extend {more}` goes on.")
 
 
 def _line(progress: Progress, unit: str) -> str:

@@ -16,7 +16,7 @@ def cost_to_90_test(entry: RowData, baseline: RowData) -> Difference:
     ours, theirs = climbs(entry), climbs(baseline)
     keys = [key for key in ours if key in theirs]
     one, other = (shares_of_the_cost({key: each[key] for key in keys}) for each in (ours, theirs))
-    if not (one and other) or entry.missing or baseline.missing:
+    if not (one and other) or entry.lost or baseline.lost:
         return Difference()
     pairs = [Amounts(entry.families[key.scenario], key.scenario, one[key], other[key]) for key in keys]
     return paired_test(pairs, entry.source.standard.model_copy(update={"margin": 0.0}))

@@ -58,7 +58,7 @@ class CostEstimate(Record):
     assumptions: str = ASSUMPTIONS
     warnings: tuple[str, ...] = ()
     can_see: float | None = None
-    """The difference, from 0 to 1, that the whole run would find four times in five. None if it is too small."""
+    """The difference, from 0 to 1, that the run would find four times in five. None if it can find none."""
     first_round: int | None = None
     """With `until_decided`, the episodes before it can first stop. The other figures are at its limit."""
 

@@ -104,11 +104,14 @@ def save_plan(run: Run, manifest: Manifest, scenarios: Iterable[Scenario]) -> No
 
 
 def add_scenarios(run: Run, manifest: Manifest, added: Sequence[Scenario]) -> None:
-    """Saves the plan. More scenarios make another scorer, which takes the place and the work of the last."""
+    """Saves the plan. More scenarios, or changed checks, make another scorer, which reuses the verdicts.
+
+    A run in rounds would measure everything again each time, so there it takes the last one's place and work.
+    """
     old = run.scores(manifest.scorer)
     scenarios = [*old.scorer.rubrics.values(), *added]
     scorer = describe_scorer(scenarios, old.scorer.judge)
-    succeeds = scorer.id != old.id and scorer.includes(old.scorer)
+    succeeds = manifest.settings.until_decided and scorer.id != old.id and scorer.includes(old.scorer)
     if succeeds:  # a copy, so that the run is whole wherever this is interrupted
         own_name = shutil.ignore_patterns("scorer.json")
         shutil.copytree(old.folder, old.folder.with_name(scorer.id), ignore=own_name, dirs_exist_ok=True)

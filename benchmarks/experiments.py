@@ -155,9 +155,7 @@ EVEN, AHEAD, BEHIND = (partial(mid_scale, mean) for mean in (0.5, 0.65, 0.35))
 def main(runs: int) -> None:
     for share in (0.1, 0.25, 0.5):
         bias, error, episodes = cap_bias(runs, share)
-        print(
-            f"cap at {share:.0%}: bias {bias:+.1f} +/- {error:.1f}, on {episodes:.0f} of 96"
-        )
+        print(f"cap at {share:.0%}: bias {bias:+.1f} +/- {error:.1f}, on {episodes:.0f} of 96")
     equal = {
         "two equal": ({"look": EVEN, "mine": EVEN}, 32, FAMILIES),
         "two equal, near the top": ({"look": near_the_top, "mine": near_the_top}, 32, FAMILIES),

@@ -38,7 +38,7 @@ class ShownWorkflow(Record):
 def list_workflows(config: RunConfig | None = None) -> list[ArmSpec]:
     """The bundled workflows, then those of `config`."""
     config = config or RunConfig()
-    return [config.arm(name) for name in dict.fromkeys((*BUNDLED, *config.workflows))]
+    return [config.arm(name) for name in dict.fromkeys((*BUNDLED, *config.own_workflows()))]
 
 
 def show_workflow(name: Arm, config: RunConfig | None = None) -> ShownWorkflow:
@@ -46,7 +46,7 @@ def show_workflow(name: Arm, config: RunConfig | None = None) -> ShownWorkflow:
     from agentloop.loop.graph import GRAPH
 
     config = config or RunConfig()
-    arm, code = config.arm(name), workflow_named(name, config.workflows).code
+    arm, code = config.arm(name), workflow_named(name, config.own_workflows()).code
     if arm.kind == "code":
         graph = user_code.load(code)
         files = {str(arm.settings.code): read_text(user_code.file_of(code))} if isinstance(code, str) else {}

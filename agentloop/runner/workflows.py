@@ -41,7 +41,9 @@ def load_workflows(
     settings: Settings, config: RunConfig, warn: Callable[[str], None] | None = None
 ) -> Loaded:
     names = [arm.name for arm in settings.arm_specs if arm.kind == "code"]
-    code = {name: as_flow(user_code.load(workflow_named(name, config.own_workflows()).code)) for name in names}
+    code = {
+        name: as_flow(user_code.load(workflow_named(name, config.own_workflows()).code)) for name in names
+    }
     warn = warn or (lambda _: None)
     commands = [arm.name for arm in settings.arm_specs if arm.kind == "command"]
     agents = {name: _agent(name, config.own_workflows()[name], warn) for name in commands}

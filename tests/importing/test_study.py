@@ -1,5 +1,6 @@
 import pytest
 
+from agentloop import api
 from agentloop.errors import InputError
 from agentloop.importing.folder import read_collection
 from agentloop.importing.manifest import read_manifest
@@ -123,3 +124,14 @@ def test_a_manifest_reads_as_a_spreadsheet_saved_it(tmp_path):
 def test_a_manifest_that_is_unclear_is_refused_by_line(tmp_path, text, complaint):
     with pytest.raises(InputError, match=complaint):
         manifest(tmp_path, text, SEESAW)
+
+
+def test_a_manifest_past_the_limits_is_refused_before_any_drawing_is_read(tmp_path):
+    manifest = tmp_path / "study.csv"
+    with manifest.open("wb") as file:
+        file.truncate(200_000_000)
+    with pytest.raises(api.InputError, match="larger than 20 MB"):
+        api.import_drawings(manifest, "red-circle")
+    manifest.write_text("file\n" + "a.svg\n" * 100_001)
+    with pytest.raises(api.InputError, match="more than 100,000 rows"):
+        api.import_drawings(manifest, "red-circle")

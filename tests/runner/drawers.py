@@ -1,10 +1,10 @@
 """Scripted runs whose scores are known: a ball that lands as far from its mark as the score says."""
 
+import pickle
 import random
 import re
 
 from agentloop import api
-from tests.runner.test_admission import InProcess
 
 PROMPT = 'Draw a ball with id="ball" centred at (256, 256), with viewBox="0 0 512 512".'
 BOX = {"type": "view-box", "box": [0, 0, 512, 512]}
@@ -22,7 +22,7 @@ def balls(families):
 
 def ball(score):
     """The view box is always right, which is half of the score."""
-    x = 257 + 400 * (1 - min(0.94, max(0.51, score)))
+    x = 257 + 400 * (1 - min(0.94, max(0.51, round(score, 2))))
     return f'<svg viewBox="0 0 512 512"><circle id="ball" cx="{x:.1f}" cy="256" r="40"/></svg>'
 
 
@@ -50,8 +50,19 @@ class Drawer:
         return api.Reply(text=text, usage=api.Usage(calls=1, input_tokens=1, output_tokens=1000))
 
 
+class Remembering:
+    """Workers in this process that do no job twice, since the same few balls come again and again."""
+
+    done = {}
+
+    async def run(self, job, *args, **kwargs):
+        if (key := pickle.dumps((job, args, kwargs))) not in self.done:
+            self.done[key] = job(*args, **kwargs)
+        return self.done[key]
+
+
 def hooks(drawer=None, watcher=None):
-    return api.Hooks(watcher, {"drawer": drawer or Drawer(), "other": Drawer(seed=1)}, InProcess())
+    return api.Hooks(watcher, {"drawer": drawer or Drawer(), "other": Drawer(seed=1)}, Remembering())
 
 
 def config(**settings):

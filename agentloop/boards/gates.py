@@ -19,7 +19,7 @@ from agentloop.trace.run import Run, RunLike
 from agentloop.trace.scorecard import Weights
 
 GatedBoard = str
-"""`first`, or an arm."""
+"""`first`, an arm, or `all` for every arm."""
 
 
 class GateResult(Record):
@@ -31,6 +31,8 @@ class GateResult(Record):
     reason: str
     skipped: bool = False
     unseen: bool = False
+    ungated: tuple[Arm, ...] = ()
+    """The run's arms that the gates did not read."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,22 @@ class Gates:
             raise InputError("--gate-on needs --fail-under or --fail-on-regression")
 
     def arm_in(self, settings: Settings) -> Arm | None:
-        if self.on is None:
+        if self.on in (None, "all"):
             return settings.lead_arm
         if self.on == "first":
             return None
         if self.on not in settings.arms:
             raise InputError(f"--gate-on: the run has no {self.on} arm, only {', '.join(settings.arms)}")
         return self.on
+
+    def arms_in(self, settings: Settings) -> list[Arm | None]:
+        return [*settings.arms] if self.on == "all" else [self.arm_in(settings)]
+
+    def held_to_baseline(self, settings: Settings) -> list[Arm | None]:
+        """Those of the arms that the baseline has. If it has none of them, `baseline_for` says so."""
+        arms = self.arms_in(settings)
+        had = Run.open(self.baseline).manifest.settings.arms if self.baseline is not None else ()
+        return [arm for arm in arms if arm in had] or arms
 
     def scores_of(self, entry: RowData) -> RowScores:
         return RowScores.of(entry, self.metric, self.weights)
@@ -73,15 +84,18 @@ def gate(runs: RunLike | Iterable[RunLike], gates: Gates, *, scorer: str | None 
     results = []
     for source in (part for run in open_runs(runs, scorer) for part in run.parts):
         gated = covered_by(gates.baseline, list(source.planned)) if gates.baseline is not None else []
-        for model in (model for model, planned in source.planned.items() if planned):
-            entry = RowData(source, model, gates.arm_in(source.manifest.settings))
+        settings = source.manifest.settings
+        arms, held = gates.arms_in(settings), gates.held_to_baseline(settings)
+        models = (model for model, planned in source.planned.items() if planned)
+        for entry in (RowData(source, model, arm) for model in models for arm in arms):
             if gates.fail_under is not None:
-                results.append(_result("fail-under", entry, *_reaches(entry, gates.fail_under, gates)))
-            if gates.baseline is not None and model in gated:
-                earlier = baseline_for(gates.baseline, model, entry.cohort)
-                results.append(_result("fail-on-regression", entry, *_holds_up(entry, earlier, gates)))
+                results.append(_result("fail-under", entry, gates, *_reaches(entry, gates.fail_under, gates)))
+            if gates.baseline is not None and entry.model in gated and entry.arm in held:
+                earlier = baseline_for(gates.baseline, entry.model, entry.cohort)
+                results.append(_result("fail-on-regression", entry, gates, *_holds_up(entry, earlier, gates)))
             elif gates.baseline is not None:
-                result = _result("fail-on-regression", entry, True, "the baseline does not have this model")
+                why = f"the baseline does not have this {'arm' if entry.model in gated else 'model'}"
+                result = _result("fail-on-regression", entry, gates, True, why)
                 results.append(result.model_copy(update={"skipped": True}))
     return results
 
@@ -114,10 +128,11 @@ def baseline_for(baseline: RunLike, model: str, cohort: Cohort) -> RowData:
 
 
 def _result(
-    name: Literal["fail-under", "fail-on-regression"], entry: RowData, passed: bool, why: str
+    name: Literal["fail-under", "fail-on-regression"], entry: RowData, gates: Gates, passed: bool, why: str
 ) -> GateResult:
     if unscorable := len(entry.cohort.task.keys() - entry.families.keys()):
         why += f"; leaving out {counted(unscorable, 'scenario')} that only a judge can score"
+    settings = entry.source.manifest.settings
     return GateResult(
         gate=name,
         model=entry.model,
@@ -126,6 +141,7 @@ def _result(
         passed=passed,
         reason=why,
         unseen=entry.unseen,
+        ungated=tuple(arm for arm in settings.arms if arm not in gates.arms_in(settings)),
     )
 
 

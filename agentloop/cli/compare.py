@@ -32,6 +32,15 @@ def compare(
         Literal["task", "preference", "blend", "measured", "pace"], Option(help="The score to compare.")
     ] = "task",
     detail: Annotated[bool, Option("--detail", help="Also print every contrast, turn and bill.")] = False,
+    margin: Annotated[
+        float | None, Option(metavar="POINTS", help="A difference that is too small to matter. Default: 2.")
+    ] = None,
+    at_cost: Annotated[
+        float | None, Option(metavar="DOLLARS", help="Score each episode as it stood at this cost.")
+    ] = None,
+    at_calls: Annotated[
+        int | None, Option(metavar="N", help="Score each episode as it stood after this many model calls.")
+    ] = None,
 ) -> None:
     """Say whether looking helped, by how much, and at what cost.
 
@@ -41,10 +50,24 @@ def compare(
     from agentloop.compare.scorer_diff import compare_scorers
 
     wanted = gates.gates_from(fail_under, baseline, max_drop, gate_on)
+    cut = at_cost is not None or at_calls is not None
+    if cut and (fail_under is not None or baseline):
+        raise InputError("gates read whole episodes, so they cannot go with --at-cost or --at-calls")
     if scorers is None:
-        _print_comparison(compare(runs, scorer=scorer, against=against, metric=metric), form, detail=detail)
-    elif metric != "task":
-        raise InputError("--scorers compares verdicts and `task`, so it takes no --metric")
+        comparison = compare(
+            runs,
+            scorer=scorer,
+            against=against,
+            metric=metric,
+            margin=None if margin is None else margin / 100,
+            at_cost=at_cost,
+            at_calls=at_calls,
+        )
+        _print_comparison(comparison, form, detail=detail)
+    elif metric != "task" or cut or margin is not None:
+        raise InputError(
+            "--scorers compares verdicts, so it takes no --metric, --margin, --at-cost or --at-calls"
+        )
     elif len(runs) > 1 or scorer:
         raise InputError("--scorers compares two scorers of one run; give one RUN and no --scorer")
     else:
@@ -70,7 +93,7 @@ def _print_comparison(comparison: "Comparison", form: Format, *, detail: bool) -
     blocks.append(Paragraph([*comparison.caveats, *comparison.notes], warns=True))
     if detail:
         for each in comparison.headlines:
-            title = title_of(comparison, each) + " on unseen tasks" * each.unseen
+            title = title_of(comparison, each) + (" on unseen tasks" if each.unseen else "")
             blocks += [Heading(title), *model_sheets(comparison, each)]
         if comparison.matches:
             blocks += [Heading("Between models and runs"), *match_sheets(comparison)]

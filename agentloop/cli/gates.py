@@ -22,7 +22,7 @@ MaxDropOption = Annotated[
 ]
 GateOnOption = Annotated[
     str | None,
-    Option(metavar="BOARD", help="Gate on `first` or on an arm. Default: look, if it ran."),
+    Option(metavar="BOARD", help="Gate on `first`, an arm, or `all` arms. Default: look, if it ran."),
 ]
 
 
@@ -50,7 +50,9 @@ def enforce(runs: Sequence[Path], gates: "Gates", scorer: str | None) -> None:
     for each in results:
         who = f"{each.model} in {each.run}" if len(runs) > 1 else each.model
         outcome = "skipped" if each.skipped else "passed" if each.passed else "FAILED"
-        board = (each.arm or "first shot") + " on unseen tasks" * each.unseen
+        board = (each.arm or "first shot") + (" on unseen tasks" if each.unseen else "")
         tell(f"--{each.gate} {outcome} for {who}, {board}: {each.reason}.")
+    if ungated := dict.fromkeys(arm for each in results for arm in each.ungated):
+        tell(f"Not gated: {', '.join(ungated)}. `--gate-on all` gates every arm.")
     if not all(each.passed for each in results):
         raise Exit(1)

@@ -49,7 +49,7 @@ def run(
 def check_gates(config: RunConfig, gates: Gates) -> None:
     """Finds a gate that the run could never be held to, before it has cost anything."""
     settings = config.settings()
-    arm = gates.arm_in(settings)
+    arms = gates.held_to_baseline(settings)
     if gates.baseline is None:
         return
     settings, scenarios = first_plan(config)
@@ -63,5 +63,6 @@ def check_gates(config: RunConfig, gates: Gates) -> None:
     for unseen in {scenario.is_unseen for scenario in scenarios}:
         prompts = {each.id: each.task_fingerprint for each in scenarios if each.is_unseen == unseen}
         for model in covered_by(gates.baseline, [spec.title for spec in settings.models]):
-            cohort = Cohort.under(prompts, protocol, scorer, settings.model(model), arm)
-            baseline_for(gates.baseline, model, cohort)
+            for arm in arms:
+                cohort = Cohort.under(prompts, protocol, scorer, settings.model(model), arm)
+                baseline_for(gates.baseline, model, cohort)

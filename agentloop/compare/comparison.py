@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from agentloop.boards.board import cohort_of
 from agentloop.boards.caveats import notes_on
@@ -10,16 +11,21 @@ from agentloop.boards.scored_run import ScoredRun, open_runs
 from agentloop.compare.advice import each_once
 from agentloop.compare.contrasts import FIRST, Contrast, Spending, contrasts_among
 from agentloop.compare.head_to_head import Match, matches_among
-from agentloop.compare.sentences import Headline, findings, headline
+from agentloop.compare.sentences import Headline, findings, headline, leading
+from agentloop.compare.spend import AtSpend, Spend
 from agentloop.compare.summary import Summary, summary_of
 from agentloop.compare.turns import Curve, Stops, curves_of, stops_of
 from agentloop.compare.votes import Votes, votes_of
+from agentloop.compare.wins import where_it_won
 from agentloop.errors import InputError
 from agentloop.models.protocol import Usage
 from agentloop.records import Record
 from agentloop.trace.events import Arm
 from agentloop.trace.run import RunLike
 from agentloop.trace.scorecard import Weights
+
+_Model = tuple[str, list[RowData], list[Contrast]]
+"""Its title, its rows with first shots first, and their contrasts."""
 
 
 class Bill(Record):
@@ -59,21 +65,33 @@ def compare(
     scorer: str | None = None,
     against: Arm | None = None,
     metric: Metric = "task",
+    margin: float | None = None,
+    at_cost: float | None = None,
+    at_calls: int | None = None,
 ) -> Comparison:
     """Compare the arms, models and runs, each run as scored by `scorer`, or else by its newest scorer.
 
-    `against` is the arm that workflows are held against, in place of `look`.
+    `against` is the arm that workflows are held against, in place of `look`. `margin` is the difference, from
+    0 to 1, that is too small to matter. `at_cost` (US dollars) or `at_calls` cuts each episode off there.
     """
-    return comparison_of(open_runs(runs, scorer), against, metric)
+    if margin is not None and not 0 < margin < 1:
+        raise InputError(f"--margin: {100 * margin:g} points is not between 0 and 100")
+    spend = Spend.of(at_cost, at_calls)
+    sources = [replace(source, margin=margin) for source in open_runs(runs, scorer)]
+    return comparison_of(sources, against, metric, spend)
 
 
 def comparison_of(
-    sources: Sequence[ScoredRun], against: Arm | None = None, metric: Metric = "task"
+    sources: Sequence[ScoredRun],
+    against: Arm | None = None,
+    metric: Metric = "task",
+    spend: Spend | None = None,
 ) -> Comparison:
     known = dict.fromkeys(arm for source in sources for arm in source.manifest.settings.arms)
     if against and against not in known:
         raise InputError(f'--against: there is no arm "{against}", only {", ".join(known)}')
-    entries = [entry for source in sources for entry in entries_of(source)]
+    cut = AtSpend(sources, spend, metric) if spend else None
+    entries = cut.entries if cut else [entry for source in sources for entry in entries_of(source)]
     _require_scores(entries, metric)
     models = sorted(
         (entry for entry in entries if entry.arm is None), key=lambda entry: entry.cohort.scripted
@@ -83,24 +101,26 @@ def comparison_of(
     everything = [contrast for own in contrasts for contrast in own]
     matches, unpaired = matches_among(entries, metric)
     curves = [curve for own in arms for entry in own for curve in curves_of(entry)]
+    stops = [each for own in arms for entry in own for each in stops_of(entry)]
     notes = [note for source in sources for note in (*notes_on(source), *_unjudged_turns(source, curves))]
     headlines = [headline(model, own) for model, own in zip(models, contrasts, strict=True)]
     titles = [title_among(headlines, each.model, each.run) for each in headlines]
     caveats: defaultdict[str, list[str]] = defaultdict(list)
     for title, each in zip(titles, headlines, strict=True):
         caveats[title] += each.caveats
+    summaries = _summaries(list(zip(titles, arms, contrasts, strict=True)), metric, curves, stops)
     return Comparison(
-        summaries=tuple(_summaries(list(zip(titles, arms, contrasts, strict=True)), metric)),
+        summaries=tuple(each.model_copy(update={"spend": spend}) for each in summaries),
         caveats=tuple(each_once(caveats)),
         votes=votes_of(sources),
         headlines=tuple(headlines),
         contrasts=tuple(each for each in everything if not each.control),
         controls=tuple(each for each in everything if each.control),
         curves=tuple(curves),
-        stops=tuple(stops for own in arms for entry in own for stops in stops_of(entry)),
+        stops=tuple(stops),
         bills=tuple(map(_bill, models)),
         matches=tuple(matches),
-        notes=tuple(dict.fromkeys([*unpaired, *notes])),
+        notes=tuple(dict.fromkeys([*(cut.notes if cut else ()), *unpaired, *notes])),
     )
 
 
@@ -123,17 +143,28 @@ def _require_scores(entries: Sequence[RowData], metric: Metric) -> None:
 
 
 def _summaries(
-    models: Sequence[tuple[str, list[RowData], list[Contrast]]], metric: Metric
+    models: Sequence[_Model], metric: Metric, curves: Sequence[Curve], stops: Sequence[Stops]
 ) -> Iterator[Summary]:
-    """Each model comes with its title, its rows, first shots first, and their contrasts."""
-    boards: defaultdict[str, list[tuple[str, list[RowData], list[Contrast]]]] = defaultdict(list)
+    boards: defaultdict[str, list[_Model]] = defaultdict(list)
     for model in models:
         boards[model[1][-1].cohort.id].append(model)
     for group in boards.values():
         titled = [(title, entry) for title, rows, _ in group for entry in rows[1:] or rows]
         entries = [entry for _, entry in titled]
         said = findings({title: (rows[0], contrasts) for title, rows, contrasts in group})
-        yield summary_of(cohort_of(entries), entries, [title for title, _ in titled], metric, said)
+        summary = summary_of(cohort_of(entries), entries, [title for title, _ in titled], metric, said)
+        yield summary.model_copy(update={"won": tuple(_won(summary, group, curves, stops))})
+
+
+def _won(
+    summary: Summary, models: Sequence[_Model], curves: Sequence[Curve], stops: Sequence[Stops]
+) -> list[str]:
+    leads = {(title, lead.arm): lead for title, rows, own in models for lead in leading(rows[0], own)}
+    for row in summary.rows:
+        win = leads.get((row.title, row.arm)) if row.arm else None
+        if win and "better" in (win.finding, win.task.tasks_finding):
+            return where_it_won(row.name if len(models) > 1 else win.arm, win, curves, stops)
+    return []
 
 
 def _bill(entry: RowData) -> Bill:

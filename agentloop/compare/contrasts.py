@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from agentloop.boards.difference import Difference, Finding, Tested, corrected, paired_test
-from agentloop.boards.intervals import mean_of
+from agentloop.boards.intervals import by_family, mean_of
 from agentloop.boards.row_data import Metric, Pair, Reader, RowData, in_dimension, measured_of
 from agentloop.boards.row_scores import RowScores, place_of
 from agentloop.compare.cost_to_90 import cost_to_90_test
@@ -75,6 +75,7 @@ class Contrast(Tested):
     pace: Difference = Difference()
     cost_to_90: Difference = Difference()
     """In US dollars for each episode that reached 90, so here "worse" means cheaper. Both are corrected."""
+    by_family: dict[str, float] = {}
 
     @property
     def task(self) -> Difference:
@@ -105,7 +106,9 @@ def contrasts_among(
     entries: Sequence[RowData], against: Arm | None = None, metric: Metric = "task"
 ) -> list[Contrast]:
     """Those of all these rows, corrected for their number: among many workflows, one wins by chance."""
-    contrasts = [contrast for entry in entries for contrast in contrasts_of(entry, against, metric)]
+    shown = {None, *(entry.arm for entry in entries)}
+    every = (contrast for entry in entries for contrast in contrasts_of(entry, against, metric))
+    contrasts = [each for each in every if each.over in shown]
     groups: defaultdict[object, list[int]] = defaultdict(list)
     for place, each in enumerate(contrasts):
         groups[each.run, each.model, each.unseen, each.over, each.control and each.arm].append(place)
@@ -160,6 +163,7 @@ def _contrast(entry: RowData, arm: Arm, over: Arm | None, metric: Metric) -> Con
         measured=gap(measured_of),
         pace=RowScores.of(entry, "pace").minus(RowScores.of(baseline, "pace")),
         cost_to_90=cost_to_90_test(entry, baseline),
+        by_family={each.family: each.value for each in by_family(scores)},
         repair=part(of_broken=True),
         refinement=part(of_broken=False),
         broken_first_shots=sum(broken),

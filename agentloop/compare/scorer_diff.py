@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from agentloop.boards.board import boards_of
-from agentloop.boards.difference import Difference, Finding, difference
+from agentloop.boards.difference import Difference, Finding
 from agentloop.boards.item_changes import item_changes, settled_in_both
-from agentloop.boards.row_data import RowData, entries_of, task_of
+from agentloop.boards.row_data import RowData, entries_of
+from agentloop.boards.row_scores import RowScores
 from agentloop.boards.scored_run import ScoredRun
-from agentloop.boards.stats import paired
 from agentloop.compare.contrasts import Contrast, contrasts_among
 from agentloop.compare.scorer_changes import Change, changes_between
 from agentloop.errors import InputError
@@ -166,7 +166,7 @@ def _rows(old: ScoredRun, new: ScoredRun) -> Iterator[RowShift]:
             arm=first.arm,
             task_before=before.task,
             task_after=after.task,
-            change=difference(paired(second.observe(task_of), first.observe(task_of))),
+            change=RowScores.of(second, "task").minus(RowScores.of(first, "task")),
             rank_before=before.rank,
             rank_after=after.rank,
             unseen=first.unseen,

@@ -11,6 +11,8 @@ from agentloop.boards.row import LoopedRow, Row
 from agentloop.boards.row_data import Metric, RowData
 from agentloop.boards.row_scores import RowScores
 from agentloop.boards.stats import holm_where_tested, is_clear
+from agentloop.compare.bargains import Bargain, bargains_among
+from agentloop.compare.spend import Spend
 from agentloop.records import Record
 from agentloop.trace.events import Arm
 from agentloop.trace.scorecard import Weights
@@ -58,6 +60,12 @@ class Summary(Record):
     broken: tuple[MovedItem, ...]
     """From first shot to final drawing, most often first. Control arms are left out."""
     margin: float = SMALLEST_EFFECT
+    spend: Spend | None = None
+    """Where every episode was cut off, if it was."""
+    bargains: tuple[Bargain, ...] = ()
+    """Each cheaper model with a loop, against the dearest one's first shot."""
+    won: tuple[str, ...] = ()
+    """Where the highest row that clearly beat its baseline did so, in sentences."""
 
 
 def summary_of(
@@ -88,6 +96,7 @@ def summary_of(
         close=tuple(place for place, gap in enumerate(gaps, start=1) if _cannot_be_told(gap)),
         cheapest=_cheapest(gaps, board),
         margin=entries[0].source.standard.margin,
+        bargains=tuple(bargains_among(list(zip(titles, entries, strict=True)), metric) if cohort.arm else ()),
         findings=tuple(findings),
         fixed=_moved(entries, "fixed"),
         broken=_moved(entries, "broken"),

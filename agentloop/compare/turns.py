@@ -1,11 +1,13 @@
 """What each revision did to the score and to the items."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 from agentloop.boards.item_changes import item_changes, statuses_of
 from agentloop.boards.pace import standing
-from agentloop.boards.row_data import Reader, RowData, measured_of, task_of
+from agentloop.boards.row_data import Pair, Reader, RowData, measured_of, task_of
 from agentloop.boards.stats import mean
 from agentloop.records import Record
 from agentloop.trace.events import Arm
@@ -45,7 +47,7 @@ class Curve(Record):
 
 
 class Stops(Record):
-    """How often the model declared its drawing done."""
+    """How often the model declared its drawing done, stopped early, or made it worse."""
 
     model: str
     run: str
@@ -57,6 +59,11 @@ class Stops(Record):
     premature: int
     """How many of those still failed one."""
     unseen: bool = False
+    early: int = 0
+    """Episodes that ended with revisions to spare, and not for want of calls."""
+    compared: int = 0
+    worse: int = 0
+    """The revisions that have a score, and those that left a lower one standing than before."""
 
 
 def curves_of(entry: RowData) -> list[Curve]:
@@ -85,6 +92,9 @@ def stops_of(entry: RowData) -> list[Stops]:
     ):
         return []
     done = [score for result, score in entry.scored if _said_done(result, entry.arm)]
+    limit = entry.workflow.turns(entry.source.manifest.settings.turns)
+    arms = [result.arms[entry.arm] for result, _ in entry.scored]
+    changes = [change for result, _ in entry.scored for change in _changes(result, entry.arm)]
     return [
         Stops(
             model=entry.model,
@@ -94,9 +104,23 @@ def stops_of(entry: RowData) -> list[Stops]:
             done=len(done),
             checkable=sum(score.measured is not None for score in done),
             premature=sum(map(fails_a_measurement, done)),
+            early=sum(len(each.revisions) < limit and each.ending != "call-limit" for each in arms),
+            compared=len(changes),
+            worse=sum(change < 0 for change in changes),
             unseen=entry.unseen,
         )
     ]
+
+
+def _changes(result: EpisodeResult, arm: Arm) -> Iterator[float]:
+    """What each revision did to the score. Measured items decide where the judge saw only one side."""
+    for before, after in pairwise(each.score for each in standing(result, arm, 0)):
+        if before and after:
+            change = Pair(result, before, after).gain(
+                task_of if before.judged == after.judged else measured_of
+            )
+            if change is not None:
+                yield change
 
 
 def fails_a_measurement(score: Score) -> bool:

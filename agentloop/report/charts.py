@@ -21,7 +21,7 @@ from agentloop.report.plot import WIDE, WIDTH, Axis, Point, Series, plot
 _MOST_SCENARIO_DOTS, _MOST_FIRST_SHOTS = 300, 8
 _Place = tuple[str, str, str | None]
 """Run, model and arm."""
-_MEASURES: dict[str, tuple[Callable[[Usage], float | None], Callable[[float], str]]] = {
+MEASURES: dict[str, tuple[Callable[[Usage], float | None], Callable[[float], str]]] = {
     "cost": (lambda usage: usage.cost, lambda value: f"${_rounded(value)}"),
     "tokens": (lambda usage: usage.tokens, lambda value: f"{value:,.0f}"),
     "calls": (lambda usage: usage.calls, lambda value: _rounded(value)),
@@ -39,6 +39,14 @@ class Chart:
     """If `svg` takes a whole page's width, the same chart for a phone."""
     files: Sequence[str] = ()
     """Where it is saved."""
+
+
+@dataclass(frozen=True)
+class Line:
+    arm: str
+    name: str
+    points: Sequence[Point]
+    dashed: bool = False
 
 
 def comparable(entries: Sequence[RowData]) -> list[list[RowData]]:
@@ -70,8 +78,8 @@ def forest(contrasts: Sequence[Contrast], among: Sequence[Contrast], links: Site
         href = links.gallery_of(each, each.contrast).href()
         tip = f"{each.contrast}: {each.task.shown} (95% CI: {each.task.shown_interval})"
         series.append(Series(style, [Point(100 * (each.mean or 0), line, href, tip, each.task.shown)]))
-    ranged = any(each.low is not None and each.deviation for each in known)
-    title = "points" + ", with 95% intervals" * ranged
+    ranged = any(each.low != each.high for each in known)
+    title = "points, with 95% intervals" if ranged else "points"
     x = linear_axis(title, min(0, *ends) - pad, max(0, *ends) + pad, _rounded)
     y = Axis(None, (0.4, top), {line: each.contrast for line, each in enumerate(known, start=1)})
     return plot("Contrasts", x, y, series, height=70 + 42 * len(known))
@@ -113,11 +121,11 @@ def score_against_cost(entries: Sequence[RowData], links: SiteLinks) -> Chart | 
         for entry in (*firsts.values(), *reversed(entries))
         if (score := mean(entry.observe(task_of))) is not None
     ]
-    measure = next((name for name, (read, _) in _MEASURES.items() if any(read(row[2]) for row in rows)), None)
+    measure = next((name for name, (read, _) in MEASURES.items() if any(read(row[2]) for row in rows)), None)
     if measure is None:
         return None
-    read, written = _MEASURES[measure]
-    names = _short_names([(entry.run, entry.model, entry.arm) for entry, _, _ in rows])
+    read, written = MEASURES[measure]
+    names = short_names([(entry.run, entry.model, entry.arm) for entry, _, _ in rows])
     dots = {}
     for entry, score, usage in rows:
         if usage.calls and (total := read(usage)) is not None:
@@ -143,7 +151,7 @@ def score_against_cost(entries: Sequence[RowData], links: SiteLinks) -> Chart | 
                 ends = [Point(position(end.x), end.y) for end in (first, dot)]
                 series.append(Series(f"spoke {links.colour(arm)}", ends, joined=True))
         for (_, _, arm), dot in dots.items():
-            style = links.colour(arm) + " on-frontier" * (dot in best)
+            style = links.colour(arm) + (" on-frontier" if dot in best else "")
             series.append(Series(style, [replace(dot, x=position(dot.x))], radius=6 if arm else 4.5))
         return plot(
             title, x, score_axis("score", [dot.y for dot in dots.values()]), series, height, width=width
@@ -151,9 +159,9 @@ def score_against_cost(entries: Sequence[RowData], links: SiteLinks) -> Chart | 
 
     about = "The frontier is the best score that can be had for each amount. "
     about += "Thin lines lead from a first shot to its finals. Judging is left out."
-    about += " First shots off the frontier are left out." * crowded
+    about += " First shots off the frontier are left out." if crowded else ""
     about += "" if measure == "cost" else " No call has a price."
-    about += f" Rows of unknown {measure} are left out." * unknown
+    about += f" Rows of unknown {measure} are left out." if unknown else ""
     legend, height = [FIRST, *_arms(entries), FRONTIER], min(640, 400 + 8 * len(dots))
     return Chart(title, about, drawn(WIDE, height, 10), legend, drawn(WIDTH, height - 60, 4))
 
@@ -174,43 +182,55 @@ def score_by_turn(whose: str, curves: Sequence[Curve], links: SiteLinks) -> list
 
 
 def _by_turn(whose: str, curves: Sequence[Curve], links: SiteLinks) -> Chart:
-    names = list(_short_names([(each.run, each.model, each.arm) for each in curves]).values())
-    by_arm = len({curve.arm for curve in curves}) == len(curves)
-    gaps = [any(step.score is None for step in curve.steps) for curve in curves]
-    series = [
-        Series(
-            (links.colour(curve.arm) if by_arm else nth_colour(place)) + " dashed" * gaps[place],
-            _steps(curve, names[place], links),
-            joined=True,
-            radius=4,
-        )
-        for place, curve in enumerate(curves)
+    names = short_names([(each.run, each.model, each.arm) for each in curves]).values()
+    lines = [
+        Line(curve.arm, name, _steps(curve, name, links), any(step.score is None for step in curve.steps))
+        for curve, name in zip(curves, names, strict=True)
     ]
     last, measured = max(len(curve.steps) for curve in curves) - 1, curves[0].scale == "measured"
     turns: dict[float, str] = {turn: str(turn or FIRST) for turn in range(0, last + 1, 1 + last // 8)}
-    x = Axis("turn", (-0.02 * last, last), turns)
-    y = score_axis("measured score" if measured else "score", [p.y for each in series for p in each.points])
-    title = ("Measured score by turn" if measured else "Score by turn") + f": {whose}" * bool(whose)
+    title = ("Measured score by turn" if measured else "Score by turn") + (f": {whose}" if whose else "")
     about = "Episodes that stopped are carried forward."
-    about += " It counts only what rules and geometry decide, and leaves out any judge." * measured
-    about += " Dashes cross turns that the judge did not see." * any(gaps)
-    height, longest = min(760, 300 + 22 * len(curves)), max(map(text_width, names))
+    if any(line.dashed for line in lines):
+        about += " Dashes cross turns that the judge did not see."
+    return line_chart(
+        title, about, Axis("turn", (-0.02 * last, last), turns), lines, links, measured=measured
+    )
+
+
+def line_chart(
+    title: str, about: str, x: Axis, lines: Sequence[Line], links: SiteLinks, *, measured: bool
+) -> Chart:
+    """Of scores, with each line named at its end. Colours are the arms' own if each has one line."""
+    by_arm = len({line.arm for line in lines}) == len(lines)
+    series = [
+        Series(
+            (links.colour(line.arm) if by_arm else nth_colour(place)) + (" dashed" if line.dashed else ""),
+            [*line.points[:-1], replace(line.points[-1], label=line.name)],
+            joined=True,
+            radius=4,
+        )
+        for place, line in enumerate(lines)
+    ]
+    y = score_axis("measured score" if measured else "score", [p.y for each in lines for p in each.points])
+    if measured:
+        about += " It counts only what rules and geometry decide, and leaves out any judge."
+    height, longest = min(760, 300 + 22 * len(lines)), max(text_width(line.name) for line in lines)
 
     def drawn(width: int) -> Markup:
         room = longest + 16 if longest < 0.45 * width else 40
         return plot(title, x, y, series[::-1], height, width=width, margin_right=max(40, room))
 
-    return Chart(title, about, drawn(WIDE), [each.arm for each in curves] * by_arm, drawn(WIDTH))
+    return Chart(title, about, drawn(WIDE), [line.arm for line in lines] if by_arm else [], drawn(WIDTH))
 
 
 def _steps(curve: Curve, name: str, links: SiteLinks) -> list[Point]:
     href = links.gallery_of(curve, curve.arm).href()
-    *earlier, last = (
+    return [
         Point(step.turn, 100 * step.score, href, f"{name}: {points(step.score)} at turn {step.turn}")
         for step in curve.steps
         if step.score is not None
-    )
-    return [*earlier, replace(last, label=name)]
+    ]
 
 
 def _shift(before: float, after: float, href: str, name: str) -> Point:
@@ -221,7 +241,7 @@ def _name(entry: RowData) -> str:
     return f"{entry.model}, {entry.arm}"
 
 
-def _short_names(rows: Sequence[_Place]) -> Mapping[_Place, str]:
+def short_names(rows: Sequence[_Place]) -> Mapping[_Place, str]:
     """Only as much of each row's model, arm and run as tells it from the others."""
     models, arms = {model for _, model, _ in rows}, {arm for _, _, arm in rows}
     tails = {model: model.rpartition("/")[2] or model for model in models}
@@ -232,7 +252,7 @@ def _short_names(rows: Sequence[_Place]) -> Mapping[_Place, str]:
     def name(run: str, model: str, arm: str | None) -> str:
         parts = [tails[model]] * (len(models) > 1)
         parts += [arm or "first shot"] * (len(arms) > 1 or not parts)
-        return ", ".join(parts) + f" in {run}" * in_several_runs
+        return ", ".join(parts) + (f" in {run}" if in_several_runs else "")
 
     return {row: name(*row) for row in rows}
 

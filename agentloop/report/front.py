@@ -13,7 +13,7 @@ from agentloop.plaintext import counted, listed
 from agentloop.report.episodes import arms_of, keys_of
 from agentloop.report.scenarios import Attempt, ScenarioView
 from agentloop.tables.sheet import Sheet
-from agentloop.tables.summary import best_and_cheapest, moved_items, summary_sheet
+from agentloop.tables.summary import best_and_cheapest, particulars, summary_sheet
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Ranking:
     @classmethod
     def of(cls, summary: Summary) -> "Ranking":
         best = None if summary.best is None else summary.rows[summary.best]
-        sentences = [*best_and_cheapest(summary), *moved_items(summary)]
+        sentences = [*best_and_cheapest(summary), *particulars(summary)]
         return cls(summary_sheet(summary), best, sentences, summary.findings)
 
 

@@ -18,6 +18,7 @@ from agentloop.report.charts import Chart
 from agentloop.report.gallery import Gallery, Strip
 from agentloop.report.gallery_builder import IMPROVED, UNCHANGED, WORSENED
 from agentloop.report.links import SiteLinks, whose
+from agentloop.report.spend_chart import MOST_LINES, score_against_spend
 from agentloop.scenario.schema import DIMENSIONS, Kind
 from agentloop.tables.boards import sheets
 from agentloop.tables.compare import belongs, model_sheets, title_of
@@ -54,7 +55,11 @@ def model_views(comparison: Comparison, links: SiteLinks, entries: Sequence[RowD
         evidence = links.gallery_of(each, each.contrast)
         rows = [entry for entry in entries if entry.arm and belongs(entry, each)]
         curves = [curve for curve in comparison.curves if belongs(curve, each)]
-        drawn = [*charts.score_by_turn("", curves, links), charts.first_against_final(rows, links)]
+        drawn = [
+            *charts.score_by_turn("", curves, links),
+            score_against_spend(rows, links),
+            charts.first_against_final(rows, links),
+        ]
         views.append(
             ModelView(
                 title=title_of(comparison, each),
@@ -92,7 +97,8 @@ def chart_groups(entries: Sequence[RowData], comparison: Comparison, links: Site
         else:
             arms = {curve.arm: [each for each in curves if each.arm == curve.arm] for curve in curves}
             by_turn = [chart for arm, own in arms.items() for chart in charts.score_by_turn(arm, own, links)]
-        by_cost = list(filter(None, [charts.score_against_cost(group, links)]))
+        by_spend = score_against_spend(group, links) if 1 < len(group) <= MOST_LINES else None
+        by_cost = list(filter(None, [charts.score_against_cost(group, links), by_spend]))
         priced = any(result.usage(entry.arm).cost for entry in group for result in entry.results)
         cohort, runs = group[0].cohort, list(dict.fromkeys(entry.run for entry in group))
         marks = (mark for entry in group for mark in marks_of(entry) if mark not in cohort.conditions)

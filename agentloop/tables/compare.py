@@ -49,6 +49,7 @@ def model_sheets(comparison: Comparison, headline: Headline) -> list[Sheet]:
         *_contrasts(contrasts),
         *_paces(scored),
         *_sources(scored),
+        *_families(scored),
         *_dimensions(scored),
         *(sheet for scale in _SCALES for sheet in _turns([each for each in curves if each.scale == scale])),
         *_stops(Lines(each for each in comparison.stops if belongs(each, headline))),
@@ -126,6 +127,24 @@ def _sources(lines: Lines[Contrast]) -> list[Sheet]:
     )
 
 
+def _families(lines: Lines[Contrast]) -> list[Sheet]:
+    """Of each workflow against its strongest baseline, which comes first after the first shot."""
+    contrasts = sorted((each for each in lines.records if not each.control), key=lambda each: not each.over)
+    leads = [
+        next(each for each in contrasts if each.arm == arm) for arm in dict.fromkeys(e.arm for e in contrasts)
+    ]
+    parts = Lines(
+        (each, name) for each in leads for name in sorted(each.by_family, key=lambda n: -each.by_family[n])
+    )
+    return parts.sheet(
+        "By family",
+        "the largest gain first",
+        parts.key("contrast", lambda part: part[0].contrast),
+        parts.key("family", lambda part: part[1]),
+        parts.always("points", lambda part: points(part[0].by_family[part[1]], signed=True)),
+    )
+
+
 def _dimensions(lines: Lines[Contrast]) -> list[Sheet]:
     contrasts = [each for each in lines.records if not each.control] or lines.records
     parts = Lines((each, name) for each in contrasts for name in DIMENSIONS if name in each.dimensions)
@@ -163,9 +182,11 @@ def _turns(curves: Sequence[Curve]) -> list[Sheet]:
 
 def _stops(lines: Lines[Stops]) -> list[Sheet]:
     return lines.sheet(
-        'Saying "done"',
-        "before the turn limit",
+        "Stopping and slipping",
+        "a slip is a revision that made a drawing worse",
         lines.key("arm", lambda each: each.arm),
+        lines.telling("slips", lambda each: f"{each.worse} of {each.compared}" if each.compared else UNKNOWN),
+        lines.always("stopped early", lambda each: f"{each.early} of {each.episodes}"),
         lines.always("said done", lambda each: f"{each.done} of {each.episodes}"),
         lines.telling(
             "with a measured item failing",

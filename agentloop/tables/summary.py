@@ -8,6 +8,8 @@ from agentloop.compare.summary import MovedItem, Summary, SummaryRow
 from agentloop.plaintext import listed
 from agentloop.tables.sheet import Lines, Sheet
 
+_MOST_BARGAINS = 3
+
 
 def summary_sheet(summary: Summary) -> Sheet:
     lines, cohort = Lines(summary.rows), summary.cohort
@@ -35,6 +37,7 @@ def summary_sheet(summary: Summary) -> Sheet:
         lines.telling("notes", marks, numeric=False),
     )
     scale = [] if summary.metric == "task" else [f"scored by {summary.metric}"]
+    scale += [f"at {summary.spend.shown} an episode"] if summary.spend else []
     about = [cohort.conditions, *scale, *(mark for mark in shared if mark not in cohort.conditions)]
     about += [] if priced else ["cost unknown"]
     return Sheet(summary.title, ", ".join(about), tuple(filter(None, columns)), subjects=summary.rows)
@@ -51,7 +54,7 @@ def _pace(row: SummaryRow) -> str:
 
 
 def summary_sentences(summary: Summary) -> list[str]:
-    return [*summary.findings, *best_and_cheapest(summary), *moved_items(summary)]
+    return [*summary.findings, *best_and_cheapest(summary), *particulars(summary)]
 
 
 def best_and_cheapest(summary: Summary) -> list[str]:
@@ -73,6 +76,11 @@ def best_and_cheapest(summary: Summary) -> list[str]:
         return [said, f"Cheapest that is {within}: {_described(summary.rows[summary.cheapest])}."]
     price = f"No cheaper row is {within}." if _is_dearer(best, summary) else "No row is cheaper."
     return [f"{said} {price}"]
+
+
+def particulars(summary: Summary) -> list[str]:
+    bargains = [each.sentence for each in summary.bargains[:_MOST_BARGAINS]]
+    return [*bargains, *summary.won, *moved_items(summary)]
 
 
 def moved_items(summary: Summary) -> list[str]:

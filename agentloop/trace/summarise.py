@@ -1,6 +1,6 @@
 """Derives an episode's result from its log and scorecards, and from nothing else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from agentloop.models.protocol import Usage
 from agentloop.records import sha256, validated
@@ -99,12 +99,22 @@ def _usage(log: EpisodeLog, arm: Arm | None) -> Usage:
 
 
 def _costs(log: EpisodeLog, arm: Arm) -> Iterator[float | None]:
+    return (usage.cost if usage else None for usage in _spent(log, (None, arm)))
+
+
+def usage_by_drawing(log: EpisodeLog, arm: Arm) -> list[Usage]:
+    """What the arm had used by each of its own drawings, without the first shot."""
+    return [usage or Usage() for usage in _spent(log, (arm,))]
+
+
+def _spent(log: EpisodeLog, arms: Container[Arm | None]) -> Iterator[Usage | None]:
+    """By each drawing. None before any call."""
     calls: list[Usage] = []
-    for event in (each for each in log.events if each.arm in (None, arm)):
+    for event in (each for each in log.events if each.arm in arms):
         if isinstance(event, ReplyEvent):
             calls.append(event.reply.usage)
         elif isinstance(event, DrawingEvent):
-            yield Usage.total(calls).cost if calls else None
+            yield Usage.total(calls) if calls else None
 
 
 def _names(names: Iterable[str | None]) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Says where a winner won: in which families, at which turn, and how the two workflows behaved."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from agentloop.boards.figures import points
 from agentloop.compare.contrasts import Contrast
@@ -16,8 +15,7 @@ def where_it_won(title: str, win: Contrast, curves: Sequence[Curve], stops: Sequ
     curves = [each for each in curves if (each.run, each.model, each.unseen) == whose]
     stops = [each for each in stops if (each.run, each.model, each.unseen) == whose]
     said = f"Where {title} won over {win.over or 'the first shot'}: {_families(win)}.{_turn(win, curves)}"
-    habits = [_habits(each) for arm in (win.arm, win.over) for each in stops if each.arm == arm]
-    return [said, f"{'; '.join(habits)}."] if habits else [said]
+    return [said, *_habits([each for arm in (win.arm, win.over) for each in stops if each.arm == arm])]
 
 
 def _families(win: Contrast) -> str:
@@ -40,18 +38,23 @@ def _turn(win: Contrast, curves: Sequence[Curve]) -> str:
         ours = scores.get(win.arm, [])
         theirs = scores.get(win.over, []) if win.over else ours[:1]
         if ours and theirs:
-            length = max(len(ours), len(theirs))
-            leads = [ours[: turn + 1][-1] - theirs[: turn + 1][-1] for turn in range(length)]
-            growth, turn = max((b - a, -turn) for turn, (a, b) in enumerate(pairwise([*leads, leads[-1]]), 1))
-            judged = any(each.scale == "task" for each in curves)
-            lead = "Its measured lead" if scale == "measured" and judged else "Its lead"
-            if length > 2 and growth > 0:
-                return f" {lead} grew most at turn {-turn} ({points(growth, signed=True)})."
+            turns = range(max(len(ours), len(theirs)))
+            leads = [ours[min(turn, len(ours) - 1)] - theirs[min(turn, len(theirs) - 1)] for turn in turns]
+            growth = {turn: leads[turn] - leads[turn - 1] for turn in turns[1:]}
+            if len(growth) > 1 and growth[turn := max(growth, key=growth.__getitem__)] > 0:
+                partly = scale == "measured" and any(each.scale == "task" for each in curves)
+                lead = "Its measured lead" if partly else "Its lead"
+                return f" {lead} grew most at turn {turn} ({points(growth[turn], signed=True)})."
             break
     return ""
 
 
-def _habits(stops: Stops) -> str:
-    worse = f"made a drawing worse in {stops.worse} of {counted(stops.compared, 'revision')} and "
-    early = f"stopped early in {stops.early} of {counted(stops.episodes, 'episode')}"
-    return f"{stops.arm} {worse if stops.compared else ''}{early}"
+def _habits(stops: Sequence[Stops]) -> list[str]:
+    said = []
+    if any(each.worse for each in stops):
+        counts = (f"{each.arm} {each.worse} of {each.compared}" for each in stops if each.compared)
+        said.append(f"Revisions that made a drawing worse: {', '.join(counts)}.")
+    if any(each.early for each in stops):
+        counts = (f"{each.arm} {each.early} of {each.episodes}" for each in stops)
+        said.append(f"Episodes that stopped early: {', '.join(counts)}.")
+    return said

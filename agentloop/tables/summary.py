@@ -70,7 +70,7 @@ def best_and_cheapest(summary: Summary) -> list[str]:
     if not level and (close := [summary.rows[place].name for place in summary.close]):
         said += f" The data cannot tell it from {listed(close, 2)}."
     within = f"shown to be within {in_points(summary.margin)} of it"
-    if summary.cheapest is None:
+    if summary.cheapest is None or len({row.on_board.cost for row in summary.rows}) == 1:
         return [said]
     if summary.cheapest != summary.best:
         return [said, f"Cheapest that is {within}: {_described(summary.rows[summary.cheapest])}."]

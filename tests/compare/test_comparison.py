@@ -223,3 +223,13 @@ def test_rows_that_cannot_be_compared_are_not_paired(tmp_path, label, other, why
 
     assert comparison.matches == ()
     assert f"not paired, because these differ: {why}" in comparison.notes[0]
+
+
+def test_a_lead_that_missing_episodes_could_overturn_is_no_finding(tmp_path):
+    drawer = Drawer(RED, look=(lambda family: GOOD if family > 1 else FAILS,))
+
+    comparison = api.compare(make_run(tmp_path, {"m": drawer}, 8))
+
+    (found,) = comparison.contrasts
+    assert found.low > 0 and (found.finding, found.bounds) == ("undecided", (0.25, 0.5))
+    assert comparison.headlines[0].sentence.endswith("but the missing episodes could overturn that.")

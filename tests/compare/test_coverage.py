@@ -12,6 +12,7 @@ from agentloop.boards.scored_run import ScoredRun
 from agentloop.boards.stats import Observation, estimate, families_to_detect, family_means, holm
 from agentloop.compare.contrasts import contrasts_of
 from agentloop.trace.manifest import EpisodeKey
+from benchmarks import intervals
 from tests.boards.drawers import RED, Drawer, make_run
 
 TRIALS, ITEMS, REPEATS, JUDGE_ERROR = 1000, 8, 2, 0.15
@@ -103,3 +104,17 @@ def test_rounding_is_no_difference():
     found = estimate([0.1 + 0.2 - 0.3] * 6)
 
     assert (found.low, found.high, found.p) == (0, 0, 1)
+
+
+@pytest.mark.parametrize(("mean", "other", "episodes"), [(0.97, None, 16), (0.94, None, 80), (0.97, 1.0, 16)])
+def test_both_intervals_cover_a_mean_near_the_ceiling(mean, other, episodes):
+    assert min(intervals.coverage(mean, other, episodes, trials=100)) >= 0.93
+
+
+def test_tight_scores_get_intervals_as_narrow_as_a_t_tests():
+    assert intervals.widening(lambda dice: intervals.tight(dice, 0.04, 16, ties=0.25), trials=100) <= 1.1
+
+
+def test_five_points_are_not_called_negligible():
+    for draw in intervals.five_points_apart(16).values():
+        assert max(intervals.share_found(draw, 60, "negligible", "unchanged")) <= 0.05

@@ -67,7 +67,12 @@ def test_numbers_and_chart_points_lead_to_their_drawings(site, pages):
     front = pages[site / "index.html"]
     assert not front.xpath("//td[normalize-space() and not(a)] | //circle[not(parent::a)]")
     titles = [each.text for each in front.xpath("//figcaption/h3")]
-    assert titles == ["Score against cost", "Score by turn: look", "Score by turn: blind"]
+    assert titles == [
+        "Score against cost",
+        "Score at equal spend",
+        "Score by turn: look",
+        "Score by turn: blind",
+    ]
 
     board = pages[site / "boards.html"].find_class("sheet")[0]
     column = [each.text for each in board.xpath(".//thead//th")].index("unrenderable")

@@ -40,7 +40,7 @@ MODULES = {
     "exam.layout": "tables.exam",
     "exam.on_run": "examine_on_run=examine_run",
     "exam.paper": "exam.test_set",
-    "exam.plates": "exam.cases Plate=ExamImage",
+    "exam.plates": "exam.cases Plate=ExamImage Drawing=Drawable",
     "exam.printing": "exam.render print_still=render_still print_wordless=render_wordless "
     "print_filmstrip=render_filmstrip",
     "exam.proctor": "exam.ask_judge Proctor=Examiner",

@@ -19,7 +19,7 @@ class Pace(Record):
     pace: float | None = None
     """The mean score over the revisions allowed. An episode that stopped is carried forward."""
     reached_90: int | None = None
-    """How many episodes scored 90 at some turn."""
+    """How many episodes ended on 90 or more."""
     turns_to_90: float | None = None
     """The mean over those episodes."""
     cost_to_90: float | None = None
@@ -33,17 +33,23 @@ class Climb(NamedTuple):
 
     pace: float
     turn: int | None
-    """The first that scored 90."""
+    """The first that scored 90, if it also ended on 90."""
     cost: float | None
     """Up to that turn, or in all if there was none."""
 
 
 def standing(result: EpisodeResult, arm: Arm, limit: int) -> list[TurnResult]:
-    """At each turn up to `limit`, the drawing that would be final if the loop ended there."""
+    """At each turn up to `limit`, the last drawing that rendered. The one handed in stands from when it was
+    first made, whatever was tried after it."""
+    turns, final = result.turns(arm), result.final(arm)
     drawings: list[TurnResult] = []
-    for turn in result.turns(arm):
+    for turn in turns:
         drawings.append(turn if turn.rendered or not drawings else drawings[-1])
-    drawings[-1] = result.final(arm) or drawings[-1]  # a workflow may go back to an earlier drawing
+    if final:
+        made = final
+        while made.from_turn is not None:
+            made = turns[made.from_turn]
+        drawings[made.turn :] = [made if turn < final.turn else final for turn in range(made.turn, len(turns))]
     return drawings + drawings[-1:] * (limit + 1 - len(drawings))
 
 
@@ -57,7 +63,8 @@ def climbs(entry: RowData) -> dict[EpisodeKey, Climb]:
         drawings = standing(result, arm, limit) if arm else [result.first]
         scores = [s.measured for each in drawings if each and (s := each.score) and s.measured is not None]
         if len(scores) == len(drawings):
-            turn = next((turn for turn, score in enumerate(scores) if score >= GOAL - ROUNDING), None)
+            there = [score >= GOAL - ROUNDING for score in scores]
+            turn = there.index(True) if there[-1] else None
             cost = result.cost_up_to(arm, turn) if arm and turn is not None else result.usage(arm).cost
             found[result.key] = Climb(fmean(scores[1:] or scores), turn, cost)
     return found

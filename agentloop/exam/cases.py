@@ -7,7 +7,7 @@ from agentloop.scenario.checks import Question, Skill
 from agentloop.trace.exams import Trap
 
 
-class Drawing(Protocol):
+class Drawable(Protocol):
     def svg(self) -> str: ...
 
 
@@ -27,7 +27,7 @@ class ExamImage:
     """No two of its cases count towards the same test, so a test's cases never share a picture."""
 
     name: str
-    drawing: Drawing
+    drawing: Drawable
     cases: tuple[Case, ...]
     moves: bool = False
     twin_of: str | None = None

@@ -36,9 +36,10 @@ def run_workflows(workers, out, model="openai/gpt-4o", hooks=None, **settings):
         "judge": "none",
         "turns": 2,
         "size": 64,
+        "scenarios": [DOT],
         "arms": list(settings.get("workflows", ())),
     } | settings
-    config = api.RunConfig(models=[model], scenarios=[DOT], **settings)
+    config = api.RunConfig(models=[model], **settings)
     return api.run(config, out=out, preflight=False, hooks=hooks or api.Hooks(workers=workers))
 
 

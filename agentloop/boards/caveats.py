@@ -22,6 +22,11 @@ def marks_of(entry: RowData) -> tuple[str, ...]:
     marks = [*_ORIGINS.get(entry.spec.origin, ()), *_of_outsiders(entry)]
     if cut := sum(not {None, entry.arm}.isdisjoint(result.cut_off) for result in entry.results):
         marks.append(f"{cut} cut off by a token limit")
+    arms = [result.arms[entry.arm] for result in entry.results if entry.arm in result.arms]
+    if stopped := sum(arm.stopped_by_limit for arm in arms):
+        marks.append(f"{stopped} stopped by a limit")
+    if restarted := sum(arm.restarted for arm in arms):
+        marks.append(f"{restarted} started again")
     if entry.arm in entry.source.manifest.stopped.get(entry.model, ()):
         marks.append(f"stopped after {len(entry.planned):,}")
     judge = entry.source.scores.scorer.judge

@@ -49,7 +49,9 @@ def standing(result: EpisodeResult, arm: Arm, limit: int) -> list[TurnResult]:
         made = final
         while made.from_turn is not None:
             made = turns[made.from_turn]
-        drawings[made.turn :] = [made if turn < final.turn else final for turn in range(made.turn, len(turns))]
+        drawings[made.turn :] = [
+            made if turn < final.turn else final for turn in range(made.turn, len(turns))
+        ]
     return drawings + drawings[-1:] * (limit + 1 - len(drawings))
 
 

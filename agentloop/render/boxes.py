@@ -25,8 +25,10 @@ MOST_PARTS = 200
 """Each takes two renders."""
 _GROUPS = ("svg", "g", "a", "switch")
 _SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "image")
-_FAINTEST = 8
-"""Of 255: the least paint, and the least step in colour, that can be seen."""
+_FAINTEST_PAINT = 8 / 255
+_ROUNDING = 1
+"""Of 255. A step in colour this small is no edge."""
+_CORNERS = [0, 0, -1, -1], [0, -1, 0, -1]
 
 
 def boxes(source: str, options: RenderOptions) -> dict[str, Box]:
@@ -52,8 +54,11 @@ def boxes(source: str, options: RenderOptions) -> dict[str, Box]:
         for name, places in parts.items():
             paint = _paint(root, shapes, places, options.size)
             above = _paint(root, shapes, range(places[-1] + 1, len(shapes)), options.size)
-            showing = paint * (1 - above) * uncovered > _FAINTEST / 255
-            if pixels := Image.fromarray(showing & outlines).getbbox():
+            showing = paint * (1 - above) * uncovered > _FAINTEST_PAINT
+            evident = showing & outlines
+            if evident.any() or showing[_CORNERS].all():  # no edge marks where it fills a corner
+                evident[_CORNERS] = showing[_CORNERS]
+            if pixels := Image.fromarray(evident).getbbox():
                 found[name] = _in_units(pixels, canvas, outlines.shape)
     return found
 
@@ -98,11 +103,11 @@ def _over(options: RenderOptions, shape: tuple[int, ...]) -> Plane:
 
 
 def _outlines(picture: Image.Image) -> NDArray[np.bool_]:
-    """The pixels that differ from a neighbour, and those at the border."""
-    around = np.pad(np.asarray(picture, np.int16), ((1, 1), (1, 1), (0, 0)), constant_values=-255)
+    """The pixels that differ from a neighbour."""
+    around = np.pad(np.asarray(picture, np.int16), ((1, 1), (1, 1), (0, 0)), mode="edge")
     neighbours = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
     steps = np.max([np.abs(around[1:-1, 1:-1] - each).max(axis=2) for each in neighbours], axis=0)
-    return np.asarray(steps > _FAINTEST)
+    return np.asarray(steps > _ROUNDING)
 
 
 def _in_units(pixels: tuple[int, int, int, int], canvas: Canvas, shape: tuple[int, ...]) -> Box:

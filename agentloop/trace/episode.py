@@ -103,9 +103,20 @@ class EpisodeLog:
     def file(self, stored: StoredFile) -> Path:
         return inside(self.folder, stored.path)
 
-    def save_drawing(self, arm: Arm | None, turn: int, rendering: Rendering, **about: Any) -> DrawingEvent:
+    def save_drawing(
+        self,
+        arm: Arm | None,
+        turn: int,
+        rendering: Rendering,
+        *,
+        call: str | None = None,
+        composed: bool = False,
+        imported_from: str | None = None,
+        **about: Any,
+    ) -> DrawingEvent:
         """`about` is more fields of its event."""
         stored = self._stored(turn_stem(arm, turn), rendering)
+        about |= {"call": call, "composed": composed, "imported_from": imported_from}
         event = DrawingEvent(arm=arm if turn else None, turn=turn, **stored, **about)
         self.append(event)
         self.on_drawing(event)

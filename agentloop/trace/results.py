@@ -53,8 +53,8 @@ class ArmResult(Record):
 
     @property
     def stopped_by_limit(self) -> bool:
-        """It had more to do. One that only used all its turns was not."""
-        return self.refused or self.ending in ("call-limit", "timed-out")
+        """It had more to do. One that only used all its turns had not."""
+        return self.refused or self.ending == "call-limit"
 
 
 class EpisodeResult(Sealed):

@@ -51,9 +51,7 @@ def test_a_retry_loop_is_stopped_and_a_workflow_may_still_choose_after_a_limit(p
 
     provider.script = lambda call: Fails(400) if call.text == "Refuse" else circle()
     flows = {"draws": retrying("Fix"), "asks": retrying("More", draws=False), "fails": retrying("Refuse")}
-    folder = run_workflows(
-        workers, tmp_path / "run", workflows={**flows, "chooses": chooses}, turns=1
-    ).folder
+    folder = run_workflows(workers, tmp_path / "run", workflows={**flows, "chooses": chooses}, turns=1).folder
 
     endings = [ending(arm, folder) for arm in ("draws", "asks", "chooses")]
     assert endings == [("turn-limit", 1), ("call-limit", 0), ("picked", 0)]

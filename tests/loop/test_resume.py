@@ -99,13 +99,14 @@ def test_an_arm_that_was_interrupted_in_format_2_replays_from_its_log(provider, 
 @pytest.mark.parametrize("name", ["best", pytest.param("best_of", marks=pytest.mark.library)])
 def test_best_of_three_gives_the_same_result_when_killed_after_any_event(workers, tmp_path, name):
     def script(request):
+        """The critic takes a new drawing in the first turn, and stays with it in the second."""
         asked.append(request)
         if len(request.pictures) < 4:
             return circle(10 + zlib.crc32(request.text.encode()) % 80)
-        widths = [len(png) for png in request.pictures]
         first = EpisodeLog(tmp_path / "clean").drawing(name, 1)
+        new = [png != (tmp_path / "clean/turn-00.png").read_bytes() for png in request.pictures]
         standing = [sha256(png).hexdigest() == (first and first.png.sha256) for png in request.pictures]
-        place = standing.index(True) if any(standing) else widths.index(max(widths))
+        place = standing.index(True) if any(standing) else new.index(True)
         return str(place + 1) if name == "best" else json.dumps({"reason": "Big.", "choice": "ABCD"[place]})
 
     def play(folder):
@@ -154,7 +155,8 @@ def test_an_arm_that_departs_from_its_log_starts_again_and_scores_as_if_uninterr
     assert [only_card(folder, "mine", each.turn).pixels for each in events(folder, "drawing", "mine")] == [
         each.pixels for each in events(folder, "drawing", "mine")
     ]
-    assert "starts again from the first shot" in warnings[0] and arm.restarted
+    assert "starts again from the first shot" in warnings[0]
+    assert "1 started again" in api.board(folder).looped[0].marks
     assert "blue" in (log.folder / "mine-interrupted-1/turn-02.svg").read_text()
     assert log.usage().calls == 6
     assert spent_on(api.Run.open(folder), {}, None) == pytest.approx(log.usage().cost)

@@ -17,7 +17,8 @@ from tests.stand_ins import DOT
 OPTIONS = RenderOptions(size=100)
 
 
-def rect(x, y, width, height, fill="black", more=""):
+def rect(x, y, width, height, fill="black", more="", name=None):
+    more += f' id="{name}"' if name else ""
     return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{fill}" {more}/>'
 
 
@@ -52,8 +53,8 @@ def test_an_overlay_a_zoom_beside_and_colours_set_the_drawing_against_a_picture(
 
 def test_boxes_are_of_what_can_be_seen_in_the_drawings_own_units():
     body = [
-        f"<defs>{rect(0, 0, 10, 10, more='id=%r' % 'template')}</defs>",
-        f'<g id="pair" transform="translate(20 20) scale(2)">{rect(0, 0, 10, 10, "red", "id=%r" % "one")}',
+        f"<defs>{rect(0, 0, 10, 10, name='template')}</defs>",
+        f'<g id="pair" transform="translate(20 20) scale(2)">{rect(0, 0, 10, 10, "red", name="one")}',
         '<use id="two" href="#template" x="20"/></g>',
         rect(100, 100, 60, 20, "blue", 'id="half"') + rect(100, 140, 20, 20, "blue", 'id="covered"'),
         rect(130, 90, 60, 40, "lime") + rect(90, 130, 40, 40, "lime"),
@@ -66,6 +67,7 @@ def test_boxes_are_of_what_can_be_seen_in_the_drawings_own_units():
         "half": (100, 100, 30, 20),
         "cut": (180, 180, 20, 20),
     }
+    assert boxes(svg(rect(0, 0, 200, 200, "teal", name="sky")), OPTIONS) == {"sky": (0, 0, 200, 200)}
     with pytest.raises(DrawingError, match="limit is 200"):
         boxes(svg("".join(rect(n, 0, 1, 1, more=f'id="n{n}"') for n in range(201))), OPTIONS)
 
@@ -103,7 +105,7 @@ def test_hidden_facts_that_give_the_same_picture_give_the_same_views(body, fact)
 
 
 def test_boxes_follow_what_the_page_visibly_does_and_name_none_of_its_parts():
-    assets = svg(f'<g id="icon">{rect(40, 40, 60, 20, more="id=%r" % "secret")}</g>')
+    assets = svg(f'<g id="icon">{rect(40, 40, 60, 20, name="secret")}</g>')
     options = hiding(assets=assets, over=svg(rect(80, 0, 120, 200, "grey")))
     assert boxes(svg('<use id="mine" href="#icon"/>'), options) == {"mine": (40, 40, 40, 20)}
 

@@ -12,7 +12,7 @@ from statistics import median
 
 import resvg_py
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.suite import LEVELS, generate
 from agentloop.scenario.replica import FAMILIES
 from agentloop.scenario.replica.fields import SIZE

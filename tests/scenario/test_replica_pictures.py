@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy._core._multiarray_umath import __cpu_dispatch__
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.replica import FAMILIES
 from agentloop.scenario.replica.canvas import MIDDLE, SCANS, bundled, circle, stencil
 from agentloop.scenario.replica.fields import steps, wave

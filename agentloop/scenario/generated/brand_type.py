@@ -5,7 +5,7 @@ baselines, and show only inside their panels, so they must be found first.
 """
 
 from agentloop.scenario.checks import Plain
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import (
     COLOURS,
     DASHED,

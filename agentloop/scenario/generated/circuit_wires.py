@@ -7,7 +7,7 @@ hiding a wire that crosses it.
 from collections.abc import Sequence
 from itertools import pairwise
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import HEIGHT, WIDTH, band, caption, disc, el, pair, points, rect
 from agentloop.scenario.generated.task import Design
 from agentloop.scenario.graded import Joins

@@ -5,7 +5,7 @@ At level 2 the grid is turned and bent. At level 3 each pin has a grid of its ow
 
 from typing import NamedTuple
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import (
     COLOURS,
     HEIGHT,

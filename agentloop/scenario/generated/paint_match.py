@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from itertools import count
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import band, caption, disc, el, number, points, rect
 from agentloop.scenario.generated.task import Design
 from agentloop.scenario.graded import Coloured

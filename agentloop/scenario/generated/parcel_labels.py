@@ -3,7 +3,7 @@
 At level 2 a face's axes may run any way. At level 3 a label shows only where it is on its face.
 """
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import COLOURS, DASHED, band, el, matrix, pair, points, rect
 from agentloop.scenario.generated.task import Design
 from agentloop.scenario.graded import Fills

@@ -7,7 +7,7 @@ import cmath
 from typing import NamedTuple
 
 from agentloop.scenario.checks import Plain
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import DASHED, INK, band, disc, el, line, marker, number, placed
 from agentloop.scenario.generated.task import Design, lands
 

@@ -6,7 +6,7 @@ At level 2 their direction and gearing are unknown too. At level 3 an upper dial
 import cmath
 import math
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import (
     COLOURS,
     DASHED,

@@ -4,7 +4,7 @@ The page shows the sheet in its own coordinates at level 1, and at another scale
 does not show it at all.
 """
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.generated.markup import (
     COLOURS,
     DASHED,

@@ -6,8 +6,8 @@ from importlib import import_module
 
 from agentloop.errors import InputError
 from agentloop.scenario import replica
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.files import InputFile
-from agentloop.scenario.generated.dice import Dice
 from agentloop.scenario.generated.task import SUITE, Generated, generated
 from agentloop.scenario.schema import Scenario
 

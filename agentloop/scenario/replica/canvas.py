@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.replica.fields import SIZE, Colour, Field, randoms, steps, wave
 
 Points: TypeAlias = NDArray[Any]

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 
 Field: TypeAlias = NDArray[Any]
 Colour: TypeAlias = NDArray[Any]

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from agentloop.scenario.generated.dice import Dice
+from agentloop.scenario.dice import Dice
 from agentloop.scenario.replica.canvas import MIDDLE, Canvas, Points, circle, heading, length, turned
 from agentloop.scenario.replica.fields import Colour, mix, palette, wave
 

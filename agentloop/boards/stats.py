@@ -65,7 +65,7 @@ def mean(observations: Iterable[Observation]) -> float | None:
 
 
 def estimate(means: Sequence[float]) -> Estimate | None:
-    """A plain t interval over family means, which knows nothing of the ends of the scale."""
+    """A plain t interval over family means, for any numbers. Scores go to `paired_test`."""
     count = len(means)
     if count == 0:
         return None

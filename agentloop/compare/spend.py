@@ -61,9 +61,8 @@ def amount_of(usage: Usage, unit: Unit) -> float:
 
 
 def is_known(entry: RowData, unit: Unit) -> bool:
-    """Outside agents and imports make their calls out of sight."""
     if unit == "calls":
-        return entry.spec.origin != "imported" and not _is_agent(entry)
+        return _is_logged(entry)
     return all(result.usage(entry.arm).cost is not None for result, _ in entry.scored)
 
 
@@ -71,10 +70,17 @@ def stages(entry: RowData, arm: Arm, result: EpisodeResult) -> list[Stage]:
     """After each drawing, and at the end. Until fresh draws have been picked from, the first shot stands."""
     whole, found = result.arms[arm], []
     spent = [Usage()]
-    if entry.spec.origin != "imported" and not _is_agent(entry):  # which tell only their total
+    if _is_logged(entry):
         spent += usage_by_drawing(entry.source.run.episode(result.key), arm)
     for turn, usage in enumerate(spent):
-        cut = ArmResult(ending="call-limit", final=None, revisions=whole.revisions[:turn], usage=usage)
+        cut = whole.model_copy(
+            update={
+                "ending": "call-limit",
+                "final": None,
+                "revisions": whole.revisions[:turn],
+                "usage": usage,
+            }
+        )
         then = result.model_copy(update={"arms": {arm: cut}})
         stood = standing(then, arm, turn)[turn if entry.workflow and entry.workflow.revises else 0]
         found.append(Stage(then.usage(arm), cut.model_copy(update={"final": stood.turn}), stood.score))
@@ -151,11 +157,16 @@ class AtSpend:
         if result.score(arm) is None or self.spend.covers(result.usage(arm)):
             return result.arms[arm]
         every = stages(entry, arm, result)
+        if _is_logged(entry) and len(every) - 1 < len(result.turns(arm)):
+            raise InputError(
+                f"{entry.source.run.episode(result.key).path}: the log has lost drawings of {arm}"
+            )
         return (stage_at(self.spend, every) or every[0]).arm
 
 
-def _is_agent(entry: RowData) -> bool:
-    return entry.workflow is not None and entry.workflow.kind == "command"
+def _is_logged(entry: RowData) -> bool:
+    """Outside agents and imports make their calls out of sight, and tell only their total."""
+    return entry.spec.origin != "imported" and not (entry.workflow and entry.workflow.kind == "command")
 
 
 def _measured_only(result: EpisodeResult) -> EpisodeResult:

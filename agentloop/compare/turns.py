@@ -114,7 +114,9 @@ def stops_of(entry: RowData) -> list[Stops]:
 
 def _changes(result: EpisodeResult, arm: Arm) -> Iterator[float]:
     """What each revision did to the score. Measured items decide where the judge saw only one side."""
-    for before, after in pairwise(each.score for each in standing(result, arm, 0)):
+    for before, after in pairwise(
+        each.score for each in standing(result, arm, len(result.arms[arm].revisions))
+    ):
         if before and after:
             change = Pair(result, before, after).gain(
                 task_of if before.judged == after.judged else measured_of

@@ -30,7 +30,7 @@ def score_against_spend(entries: Sequence[RowData], links: SiteLinks) -> Chart |
     measured = not all(score and score.judged for score in scores)
     curves = [(entry, _curve(entry, own, unit, measured_of if measured else task_of)) for entry, own in rows]
     curves = [(entry, curve) for entry, curve in curves if curve]
-    if not any(len(curve) > 1 for _, curve in curves):
+    if not any(len(set(curve.values())) > 1 for _, curve in curves):
         return None
     written, spent = MEASURES[unit][1], [amount for _, curve in curves for amount in curve]
     x, position = spending_axis(f"{unit} allowed for an episode", spent, written, 6)
@@ -51,8 +51,10 @@ def _curve(entry: RowData, episodes: _Episodes, unit: Unit, read: Reader) -> dic
     amounts = [[round(amount_of(stage.spent, unit), 9) for stage in own] for own in episodes.values()]
     least = max(own[0] for own in amounts)
     steps = sorted({amount for own in amounts for amount in own if amount >= least})
+    if unit == "calls":
+        steps = list(range(int(least), int(steps[-1]) + 1))
     if len(steps) > _MOST_POINTS:
-        steps = [least + (steps[-1] - least) * n / (_MOST_POINTS - 1) for n in range(_MOST_POINTS)]
+        steps = [steps[(len(steps) - 1) * n // (_MOST_POINTS - 1)] for n in range(_MOST_POINTS)]
 
     def score_at(amount: float) -> float | None:
         stood = ((key, stage_at(Spend(unit=unit, amount=amount), own)) for key, own in episodes.items())

@@ -67,6 +67,11 @@ def test_unjudged_turns_and_unknown_prices_are_never_guessed(tmp_path):
     assert found.summaries[0].rows[0].on_board.task is None
     assert "Left out, with unknown cost: free with look." in found.notes
 
+    opened = api.Run.open(run)
+    opened.episode(opened.manifest.episodes[0]).path.unlink()
+    with pytest.raises(api.InputError, match="has lost drawings"):
+        api.compare(run, at_calls=3, metric="measured")
+
 
 def test_the_buyer_is_told_what_the_cheap_model_reaches_and_for_how_much(run):
     (bargain,) = api.compare(run).summaries[0].bargains

@@ -11,6 +11,7 @@ from lxml import etree
 Element: TypeAlias = etree._Element
 
 SVG = "http://www.w3.org/2000/svg"
+XHTML = "http://www.w3.org/1999/xhtml"
 XLINK = "http://www.w3.org/1999/xlink"
 XLINK_HREF = f"{{{XLINK}}}href"
 TEXT_TAGS = ("text", "foreignObject", "image", "feImage")
@@ -25,6 +26,10 @@ def tag(name: str) -> str:
 
 def name_of(element: Element) -> str:
     return element.tag.rpartition("}")[2]
+
+
+def is_html(element: Element) -> bool:
+    return element.tag.startswith(f"{{{XHTML}}}")
 
 
 def named(root: Element, *names: str) -> Iterator[Element]:

@@ -1,6 +1,7 @@
 """The part of scoring that needs no model. It runs in a worker, because it renders."""
 
 import re
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from agentloop.render.additions import clean_with, fonts_of, with_additions
+from agentloop.render.browser.chromium import warm_browser
 from agentloop.render.clean import clean
 from agentloop.render.renderer import render_text
 from agentloop.render.rendering import Notice, Rendering, RenderOptions
@@ -43,7 +45,8 @@ class Measurements:
 
 
 def measure(source: str, scenario: Scenario, options: RenderOptions, judged: bool) -> Measurements:
-    with fonts_of(options.additions):
+    # The browser is held throughout, since a page stays open from one picture of it to the next.
+    with fonts_of(options.additions), warm_browser() if options.renderer == "chromium" else nullcontext():
         return _measure(source, scenario, options, judged)
 
 
@@ -54,7 +57,7 @@ def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bo
     def drawn() -> "Drawn":
         from agentloop.scoring.graded.drawn import Drawn  # only workers pay for loading numpy and scipy
 
-        return Drawn(drawing.root, options.additions)
+        return Drawn(drawing.root, options.additions, options.renderer)
 
     verdicts = {
         item.id: _ruling(item, breach(item.check, drawing, lambda: float(drawn().painted.mean())))
@@ -81,7 +84,10 @@ def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bo
     from agentloop.scoring.motion.measure_motion import measure_motion
 
     root = with_additions(drawing.root, options.additions)
-    found = (measure_motion if scenario.kind == "animated" else measure_still)(root, scenario, judged)
+    if scenario.kind == "animated":
+        found = measure_motion(root, scenario, judged)
+    else:
+        found = measure_still(root, scenario, judged, options.renderer)
     verdicts, evidence = verdicts | found.verdicts, evidence | found.evidence
     warnings = tuple(dict.fromkeys((*warnings, *found.warnings)))
     return Measurements(verdicts, evidence, warnings, wordless, found.part_sheet)

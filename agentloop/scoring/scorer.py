@@ -15,9 +15,11 @@ from agentloop.scoring.picture import Picture
 from agentloop.scoring.tally import apply_requirements, tally
 from agentloop.scoring.verdicts import verdict
 from agentloop.scoring.versions import GEOMETRY, GRADED, MOTION
-from agentloop.trace.scorecard import QUALITIES, Rating, Scorecard
+from agentloop.trace.scorecard import QUALITIES, Rating, Scorecard, Verdict
 from agentloop.trace.scores import Scorer
 from agentloop.workers.local import WorkerLost, Workers
+
+_MOST_GAPS = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ async def score_drawing(
             )
 
     skipped = {item.id: verdict(item, "skipped", "no judge was asked") for item in scenario.items}
-    verdicts = apply_requirements(scenario, skipped | measurements.verdicts | findings.verdicts)
+    measured = {name: _with_gaps(each, rendering) for name, each in measurements.verdicts.items()}
+    verdicts = apply_requirements(scenario, skipped | measured | findings.verdicts)
     total = tally(verdicts)
     card = Scorecard(
         scenario=scenario.id,
@@ -101,6 +104,15 @@ async def measure_source(
         return await workers.run(measure, source, scenario, options, judged)
     except WorkerLost:
         return await workers.run(measure, source, scenario, options, judged)
+
+
+def _with_gaps(found: Verdict, rendering: Rendering) -> Verdict:
+    """What a check misses may be in the source, and be something that the renderer cannot draw."""
+    gaps = [each.message for each in rendering.warnings if each.code == "unsupported"]
+    if not gaps or found.method == "rule" or found.status == "pass":
+        return found
+    reason = f"{found.reason}. The renderer left something out: {' '.join(gaps[:_MOST_GAPS])}"
+    return found.model_copy(update={"reason": reason})
 
 
 def _nothing_drawn(

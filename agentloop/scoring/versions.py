@@ -2,4 +2,4 @@
 
 GEOMETRY = "3"
 GRADED = "2"
-MOTION = "2"
+MOTION = "3"

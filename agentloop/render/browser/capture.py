@@ -46,6 +46,13 @@ def capture(root: Element, options: RenderOptions) -> Rendering:
     )
 
 
+def first_layer(root: Element, size: int) -> Image.Image:
+    """A cleaned tree at 0 seconds, in RGBA, transparent where nothing is painted."""
+    with open_page(*page_document(root), size) as tab:
+        tab.clear(tab.width, tab.height)
+        return tab.frame(0, "RGBA")
+
+
 def play_through(source: str) -> tuple[Notice, ...]:
     """A job that takes no picture, and only says what goes wrong when a drawing is played."""
     with open_page(*page_document(clean(source).root), RenderOptions().size) as tab:

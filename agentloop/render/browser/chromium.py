@@ -51,7 +51,7 @@ class Chromium:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self.setting = browser_setting()
-        self._document = ""
+        self.document = ""
         self._fonts: dict[str, Path] = {}
         self._closers = contextlib.AsyncExitStack()
         try:
@@ -65,7 +65,7 @@ class Chromium:
         return self._loop.run_until_complete(step)
 
     def load(self, svg: str, width: int, height: int) -> None:
-        self._document = svg
+        self.document = svg
         self._fonts = {f"{ORIGIN}/{face.path.name}": face.path for face in faces()}
         self.set_window(width, height)
         self.wait(self.page.goto(f"{ORIGIN}/", timeout=0))
@@ -133,7 +133,7 @@ class Chromium:
     async def _answer(self, route: "Route") -> None:
         if route.request.url == f"{ORIGIN}/":
             headers = {"Content-Type": "image/svg+xml; charset=utf-8", "Content-Security-Policy": _POLICY}
-            await route.fulfill(body=self._document, headers=headers)
+            await route.fulfill(body=self.document, headers=headers)
         elif route.request.url in self._fonts:
             await route.fulfill(path=self._fonts[route.request.url])
         else:

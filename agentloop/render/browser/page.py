@@ -35,12 +35,18 @@ class ControlledPage:
         self._browser = browser
         hold = etree.SubElement(page, tag("style"), id=HOLD)
         hold.text = _HELD + _font_faces()
-        browser.load(serialise(page), self.width, self.height)
+        self._document = serialise(page)
+        browser.load(self._document, self.width, self.height)
         page.remove(hold)
         self._clock = browser.wait(browser.page.evaluate_handle(clock_script(), HOLD))
         if next(named(page, "text", "foreignObject"), None) is not None:
             chosen = map(bundled_family, self.run(_READ_FONTS))
             self.run(_SET_FONTS, [f'"{family}", "{FALLBACK}"' for family in chosen])
+
+    @property
+    def is_showing(self) -> bool:
+        """No other page has taken the tab since."""
+        return self._browser.document is self._document
 
     def run(self, function: str, argument: object = None) -> Any:
         """Call our own JavaScript with the clock and an argument. The page's scripts stay off."""
@@ -64,7 +70,7 @@ class ControlledPage:
 
 @contextmanager
 def open_page(page: Element, canvas: Canvas, size: int) -> Iterator[ControlledPage]:
-    """`page` and `canvas` come from `stage_document`. Call this from a worker's job."""
+    """`page` and `canvas` come from `page_document`. Call this from a worker's job."""
     with warm_browser() as browser:
         yield ControlledPage(browser, page, canvas, size)
 

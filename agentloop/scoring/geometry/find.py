@@ -3,17 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from agentloop.render.rendering import Renderer
 from agentloop.render.requirements import additions_of
-from agentloop.render.tree import Element, name_of
+from agentloop.render.tree import Element
 from agentloop.scenario.diagrams import Lettered, Points
 from agentloop.scenario.parts import PartSpec, matches
 from agentloop.scenario.schema import Scenario
+from agentloop.scoring.geometry.browser_layers import take_apart
 from agentloop.scoring.geometry.colours import by_colour
-from agentloop.scoring.geometry.labels import Labelled, find_labels
+from agentloop.scoring.geometry.labels import Labelled
 from agentloop.scoring.geometry.layers import Layers
 from agentloop.scoring.geometry.lettering import read_lettering
 from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.scene import Part, Ruler, Scene
+from agentloop.scoring.geometry.stretches import is_lettering
 from agentloop.scoring.geometry.visibility import Layer, Setting, see
 
 _SHRINK = 2
@@ -26,15 +29,16 @@ class Found:
     picture: Pixels
     """The whole drawing as RGBA, perhaps smaller than the scene."""
     drawing: Labelled
+    layers: Layers | None = None
 
 
-def find_parts(root: Element, scenario: Scenario, only: Sequence[str] | None = None) -> Found:
+def find_parts(
+    root: Element, scenario: Scenario, only: Sequence[str] | None = None, renderer: Renderer = "resvg"
+) -> Found:
     """Takes a cleaned tree, and changes it. With `only`, other parts are treated as unnamed shapes."""
     added = additions_of(scenario)
-    drawing = find_labels(
-        root, [name for name in scenario.part_names if not scenario.part(name).colour], added
-    )
-    layers = Layers(drawing, added)
+    patterns = [name for name in scenario.part_names if not scenario.part(name).colour]
+    drawing, layers = take_apart(root, patterns, added, renderer)
     wanted = scenario.part_names if only is None else only
     coloured = {name: scenario.part(name) for name in wanted if scenario.part(name).colour}
     names = [name for name in drawing.parts if any(matches(pattern, name) for pattern in wanted)]
@@ -43,10 +47,10 @@ def find_parts(root: Element, scenario: Scenario, only: Sequence[str] | None = N
     picture = layers.picture(drawing.shapes, shrink)
     parts = []
     if coloured:  # what lies under the drawing is no part of it, whatever its colour
-        parts = by_colour(coloured, Layers(drawing).picture(drawing.shapes) if added else picture)
-    claims = {name: drawing.parts[name] for name in names}
+        parts = by_colour(coloured, layers.without_page().picture(drawing.shapes) if added else picture)
+    claims = {name: _measured_shapes(name, drawing, scenario) for name in names}
     specs = {
-        name: spec_of(name, scenario, is_text=all(name_of(shape) == "text" for shape in shapes))
+        name: spec_of(name, scenario, is_text=all(map(is_lettering, shapes)))
         for name, shapes in claims.items()
     }
     parts += see_parts(claims, specs, drawing, layers, picture, shrink)
@@ -55,15 +59,24 @@ def find_parts(root: Element, scenario: Scenario, only: Sequence[str] | None = N
         lettering = {name: read_lettering(drawing.parts[name], layers, sharp) for name in read}
         parts = [replace(part, lettering=lettering.get(part.name, ())) for part in parts]
     ruler = Ruler(layers.width, layers.height, scenario.span)
-    return Found(Scene(ruler, {part.name: part for part in parts}), picture, drawing)
+    return Found(Scene(ruler, {part.name: part for part in parts}), picture, drawing, layers)
 
 
 def spec_of(name: str, scenario: Scenario, is_text: bool) -> PartSpec:
     """Text is always in separate pieces, and an arrow may be dashed."""
-    checks = (item.check for item in scenario.items)
-    is_arrow = any(isinstance(check, Points) and matches(check.part, name) for check in checks)
     spec = scenario.part(name)
-    return spec.model_copy(update={"scattered": True}) if is_text or is_arrow else spec
+    return spec.model_copy(update={"scattered": True}) if is_text or _is_arrow(name, scenario) else spec
+
+
+def _is_arrow(name: str, scenario: Scenario) -> bool:
+    return any(isinstance(item.check, Points) and matches(item.check.part, name) for item in scenario.items)
+
+
+def _measured_shapes(name: str, drawing: Labelled, scenario: Scenario) -> list[Element]:
+    """A label in an arrow's group can be read, but is no part of its line."""
+    shapes = drawing.parts[name]
+    line = [shape for shape in shapes if not is_lettering(shape)] if _is_arrow(name, scenario) else None
+    return line or shapes
 
 
 def _read_parts(scenario: Scenario) -> list[str]:

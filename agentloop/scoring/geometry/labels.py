@@ -11,12 +11,12 @@ from agentloop.render.additions import assets_of
 from agentloop.render.assets import ASSET_ID, SHAPES
 from agentloop.render.rendering import Additions
 from agentloop.render.resvg_compat import lower
-from agentloop.render.tree import Element, name_of
+from agentloop.render.tree import Element, is_html, name_of
 from agentloop.render.uses import inline_uses
 from agentloop.scenario.parts import matches
 
 GROUPS = {"svg", "g", "a", "switch"}
-_DRAWABLE = {*GROUPS, *SHAPES, "use", "symbol"}
+_DRAWABLE = {*GROUPS, *SHAPES, "use", "symbol", "foreignObject"}
 """Not a gradient, say, which may share a part's id."""
 _TEMPLATE = "data-agentloop-template"
 """Carries an id from `<defs>` to its copies, which lose their ids."""
@@ -56,7 +56,7 @@ def find_labels(
             names[name], uses[name] = name, uses[name] or 1
             element.set(_TEMPLATE, name)
         elif (name := names.get(_id_of(element))) and (name in uses or len(uses) < _MOST_PARTS):
-            uses[name] += name_of(element) in _DRAWABLE
+            uses[name] += _is_drawable(element)
             if any(name_of(each) in ("defs", "symbol") for each in (element, *element.iterancestors())):
                 element.set(_TEMPLATE, name)
     lower(root)
@@ -97,7 +97,7 @@ def _mark_false_ids(
 
 def _part_names(root: Element, patterns: Sequence[str]) -> dict[str, str]:
     """The part that each id stands for. Case and `_` for `-` are overlooked, unless the exact id is there."""
-    ids = dict.fromkeys(_id_of(each) for each in root.iter("*") if name_of(each) in _DRAWABLE)
+    ids = dict.fromkeys(_id_of(each) for each in root.iter("*") if _is_drawable(each))
     names = {written: written for written in ids if any(matches(pattern, written) for pattern in patterns)}
     exact = set(names)
     for written in (each for each in ids if each not in exact):
@@ -107,6 +107,10 @@ def _part_names(root: Element, patterns: Sequence[str]) -> dict[str, str]:
                 if (name := stem + written[len(stem) :]) not in exact:
                     names.setdefault(written, name)
     return names
+
+
+def _is_drawable(element: Element) -> bool:
+    return name_of(element) in _DRAWABLE or is_html(element)
 
 
 def _id_of(element: Element) -> str:
@@ -126,8 +130,9 @@ def _claims(element: Element, chain: _Chain, names: dict[str, str]) -> Iterator[
         chain = (*chain, (name, False, element))
     elif (name := element.get(_TEMPLATE, "")) and name in names.values():
         chain = (*chain, (name, True, element))
-    if name_of(element) in SHAPES:
+    is_box = name_of(element) == "foreignObject" or is_html(element)  # which paints, and holds others too
+    if name_of(element) in SHAPES or is_box:
         yield element, chain
-    elif name_of(element) in GROUPS:
+    if name_of(element) in GROUPS or is_box:
         for child in element.iterchildren("*"):
             yield from _claims(child, chain, names)

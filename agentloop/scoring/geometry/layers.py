@@ -4,6 +4,7 @@ import copy
 import io
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 from lxml import etree
@@ -13,17 +14,18 @@ from agentloop.render.composite import composite
 from agentloop.render.matrices import Matrix, to_root
 from agentloop.render.rendering import Additions
 from agentloop.render.still import canvas_of, draw
-from agentloop.render.tree import LOCAL_URL, Element, by_id, definitions_for, named, serialise, tag
+from agentloop.render.tree import LOCAL_URL, Element, by_id, definitions_for, name_of, named, serialise, tag
 from agentloop.scoring.geometry.labels import Labelled
 from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.scene import SIZE
+from agentloop.scoring.geometry.stretches import Stretch, font_size_of
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
 Cutout = tuple[Pixels, int, int]
 """RGBA on a transparent ground, with its left and top."""
 
-_BEYOND = 24
+BEYOND = 24
 """How far past the canvas's edge a part is followed."""
 _COARSE = 8
 _EVERYWHERE = {"maskUnits": "userSpaceOnUse", "x": "-1e4", "y": "-1e4", "width": "2e4", "height": "2e4"}
@@ -70,14 +72,24 @@ class Layers:
             self._cutouts[key] = (self._draw(tree, box, 1, None), box[0], box[1]) if box else None
         return self._cutouts[key]
 
-    def ink(self, text: Element, restyle: Callable[[Element], None]) -> Cutout | None:
-        """Where a `<text>` lies once a copy of it is restyled, whatever clips or fades it: as `cutout`, but
-        only the alpha."""
-        tree = self._only([text])
+    def without_page(self) -> Self:
+        """The same layers on plain white."""
+        bare = copy.copy(self)
+        bare._page = None
+        return bare
+
+    def ink(self, stretch: Stretch) -> Cutout | None:
+        """Where some words lie, whatever clips or fades them: as `cutout`, but only the alpha."""
+        if name_of(stretch.text) != "text":
+            return None  # resvg draws no HTML
+        tree = self._only([stretch.text])
         etree.strip_attributes(tree, "filter", "mask", "clip-path", "opacity")
-        restyle(next(named(tree, "text")))
+        stretch.show_alone(next(named(tree, "text")))
         box = self._bounds(tree)
         return (np.ascontiguousarray(self._draw(tree, box, 1, None)[..., 3]), box[0], box[1]) if box else None
+
+    def font_size(self, span: Element) -> float:
+        return font_size_of(span)
 
     def to_pixels(self, element: Element) -> Matrix:
         """From the coordinates inside an element to the picture's pixels, without the shift."""
@@ -94,11 +106,11 @@ class Layers:
         probe = copy.deepcopy(tree)
         etree.strip_attributes(probe, "opacity", "stroke", "stroke-opacity", "stroke-dasharray", "mask")
         probe.set("stroke", "black")  # a thin fill can fall between coarse samples; a stroke cannot
-        width, height = (-(-side // _COARSE) * _COARSE + 2 * _BEYOND for side in (self.width, self.height))
-        ink = self._draw(probe, (-_BEYOND, -_BEYOND, width, height), _COARSE, None)[..., 3]
+        width, height = (-(-side // _COARSE) * _COARSE + 2 * BEYOND for side in (self.width, self.height))
+        ink = self._draw(probe, (-BEYOND, -BEYOND, width, height), _COARSE, None)[..., 3]
         if (found := Image.fromarray(ink).getbbox()) is None:
             return None
-        left, top, right, bottom = (edge * _COARSE - _BEYOND for edge in found)
+        left, top, right, bottom = (edge * _COARSE - BEYOND for edge in found)
         return left - 4, top - 4, right - left + 8, bottom - top + 8
 
     def _only(self, shapes: Collection[Element]) -> Element:

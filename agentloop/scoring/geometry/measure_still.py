@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from agentloop.records import sha256
-from agentloop.render.rendering import Notice
-from agentloop.render.requirements import additions_of
+from agentloop.render.rendering import Notice, Renderer
 from agentloop.render.tree import Element
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.schema import Item, Scenario
@@ -13,7 +12,6 @@ from agentloop.scoring.geometry.evaluate import evaluate
 from agentloop.scoring.geometry.evidence import Evidence
 from agentloop.scoring.geometry.find import find_parts
 from agentloop.scoring.geometry.labels import Labelled
-from agentloop.scoring.geometry.layers import Layers
 from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.part_sheet import draw_part_sheet
 from agentloop.scoring.geometry.result import Result
@@ -32,9 +30,11 @@ class PartMeasurements:
     part_sheet: PartSheet | None
 
 
-def measure_still(root: Element, scenario: Scenario, judged: bool) -> PartMeasurements:
+def measure_still(
+    root: Element, scenario: Scenario, judged: bool, renderer: Renderer = "resvg"
+) -> PartMeasurements:
     """Takes a cleaned tree, and changes it."""
-    found = find_parts(root, scenario)
+    found = find_parts(root, scenario, renderer=renderer)
     pictures = Evidence(found.scene, found.picture)
     verdicts, evidence = {}, {}
     for item in scenario.items:
@@ -44,8 +44,8 @@ def measure_still(root: Element, scenario: Scenario, judged: bool) -> PartMeasur
             verdicts[item.id] = measured_verdict(item, reading, png)
             evidence[evidence_path(png)] = png
     part_sheet = None
-    if judged and (claims := claims_to_confirm(scenario, found.scene, verdicts)):
-        sharp = Layers(found.drawing, additions_of(scenario)).picture(found.drawing.shapes)
+    if judged and found.layers and (claims := claims_to_confirm(scenario, found.scene, verdicts)):
+        sharp = found.layers.picture(found.drawing.shapes)
         part_sheet = sheet_for(claims, found.scene, sharp)
     return PartMeasurements(verdicts, evidence, id_warnings(found.drawing), part_sheet)
 

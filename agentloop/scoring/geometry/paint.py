@@ -83,14 +83,16 @@ def assemble(
     outline = None if spec.scattered else _dashed_outline(body, labels, int(in_sight.sum()))
     if not spec.scattered and outline is None and count > 1:
         attached = kept if dotted else kept & (areas >= min(_LEAST_ATTACHMENT, areas[kept].max()))
-        body = attached[labels] if attached.sum() == 1 else _main_cluster(attached[labels], zoom)
+        body = attached[labels] if attached.sum() == 1 else _main_cluster(attached[labels], body, zoom)
     in_view = np.count_nonzero(body & seen) / np.count_nonzero(body)
     shape = Shape.of(body if outline is None else body | outline, left, top)
     return Part(name, shape, spec, pieces, in_view, Shape.of(body & seen, left, top))
 
 
-def _main_cluster(mask: Mask, zoom: float) -> Mask:
+def _main_cluster(mask: Mask, with_specks: Mask, zoom: float) -> Mask:
     """The one that covers most with its holes filled in, so that a thin outline outweighs what is in it."""
+    lines, _ = label(grow(with_specks))  # a line under a pixel wide falls into specks where it slants
+    mask = with_specks & np.isin(lines, np.unique(lines[mask]))
     solid = fill(mask)
     clusters, _ = label(ndimage.maximum_filter(solid, max(1, round(_REACH * zoom))))
     main: Mask = mask & (clusters == np.bincount(clusters[solid]).argmax())

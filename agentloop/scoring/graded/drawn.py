@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from agentloop.render.additions import with_additions
+from agentloop.render.browser.capture import first_layer
 from agentloop.render.composite import composite, layer_of
-from agentloop.render.rendering import Additions
+from agentloop.render.rendering import Additions, Renderer
 from agentloop.render.resvg_compat import lower
 from agentloop.render.still import canvas_of
 from agentloop.render.tree import Element
@@ -21,14 +22,14 @@ SOLID = 100
 
 
 class Drawn:
-    def __init__(self, drawing: Element, additions: Additions | None) -> None:
+    def __init__(self, drawing: Element, additions: Additions | None, renderer: Renderer = "resvg") -> None:
         """`drawing` comes from `clean_with`."""
-        self.additions = additions
+        self.additions, self.renderer = additions, renderer
         self.tree = with_additions(drawing, additions)
         """Not lowered."""
         lower(lowered := copy.deepcopy(self.tree))
         self.canvas = canvas_of(lowered)
-        self.layer = layer_of(lowered, SIZE)
+        self.layer = first_layer(self.tree, SIZE) if renderer == "chromium" else layer_of(lowered, SIZE)
         self.scale = self.layer.width / self.canvas.width
         """Pixels to the unit."""
 

@@ -31,7 +31,9 @@ def measure_graded(
     def start() -> Drawn:
         assert scenario.start
         with scenarios_fault("start"):
-            return Drawn(clean_with(scenario.start.text, options.additions).root, options.additions)
+            return Drawn(
+                clean_with(scenario.start.text, options.additions).root, options.additions, options.renderer
+            )
 
     of_parts = [item.check for item in scenario.items if isinstance(item.check, OfParts)]
     sight = cache(lambda: Sight(drawn(), of_parts))

@@ -13,9 +13,9 @@ from agentloop.render.assets import ASSET_ID
 from agentloop.render.tree import Element
 from agentloop.scenario.graded import Box, Coloured, Fills, Joins, OfParts, Point
 from agentloop.scenario.parts import PartSpec
+from agentloop.scoring.geometry.browser_layers import take_apart
 from agentloop.scoring.geometry.find import see_parts
-from agentloop.scoring.geometry.labels import find_labels
-from agentloop.scoring.geometry.layers import Layers, without_filters
+from agentloop.scoring.geometry.layers import without_filters
 from agentloop.scoring.geometry.masks import Mask, Pixels, window
 from agentloop.scoring.geometry.scene import Part
 from agentloop.scoring.geometry.shape import Points, Shape
@@ -38,8 +38,9 @@ class Sight:
         self.markers = assets.markers if assets else frozenset[str]()
         self.of_assets = frozenset(assets.elements if assets else ())
         """Every id that the assets have."""
-        self.drawing = find_labels(copy.deepcopy(drawn.tree), names, drawn.additions, self.of_assets)
-        self.layers = Layers(self.drawing, drawn.additions, SIZE)
+        self.drawing, self.layers = take_apart(
+            copy.deepcopy(drawn.tree), names, drawn.additions, drawn.renderer, self.of_assets, SIZE
+        )
 
     @cached_property
     def picture(self) -> Pixels:

@@ -92,6 +92,8 @@ async def _lint(file: Path, workers: Workers, judge: Judge | None) -> Linted:
     checker = Checker(scenario, options_for(scenario), workers, judge)
     reference = reference_of(file, scenario.kind)
     try:
+        if scenario.unseen and scenario.unseen.assets:
+            problems += [f"{file}: {each}" for each in await workers.run(_asset_problems, scenario)]
         if reference:
             problems += _failures(await checker.check(str(reference)))
         elif any(files_in(scenario)):  # only drawing something shows whether its files can be drawn
@@ -99,6 +101,12 @@ async def _lint(file: Path, workers: Workers, judge: Judge | None) -> Linted:
     except InputError as error:
         problems.append(f"{file}: {error}")
     return Linted(file=file, scenarios=(scenario.id,), reference=reference, problems=tuple(problems))
+
+
+def _asset_problems(scenario: Scenario) -> list[str]:
+    from agentloop.scoring.graded.asset_lint import asset_problems  # only workers load the XML libraries
+
+    return asset_problems(scenario)
 
 
 def _failures(result: CheckedFile) -> list[str]:

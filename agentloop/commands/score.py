@@ -10,6 +10,7 @@ from agentloop.runner.plan import save_plan
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
+from agentloop.scenario.generated.rubrics import up_to_date
 from agentloop.scenario.graded import Python
 from agentloop.scenario.library import Selector, select
 from agentloop.scenario.schema import Scenario
@@ -76,7 +77,7 @@ def judge_for(run: Run, config: RunConfig, judge: str | ModelSpec | None) -> Mod
 
 
 def _rubrics(run: Run, edited: Sequence[Scenario]) -> list[Scenario]:
-    rubrics = {name: run.scenario(name) for name in run.manifest.tasks}
+    rubrics = {name: up_to_date(run.scenario(name)) for name in run.manifest.tasks}
     if edited and not any(scenario.id in rubrics for scenario in edited):
         raise InputError(f"{run.folder} has no drawings of {edited[0].id}; it has {', '.join(rubrics)}")
     rubrics |= {scenario.id: scenario for scenario in edited if scenario.id in rubrics}

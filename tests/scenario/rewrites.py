@@ -5,6 +5,7 @@ Each takes an `Answer` and gives the children of the new drawing.
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from agentloop.scenario.generated.suite import FAMILIES
@@ -165,7 +166,7 @@ def tiles(check):
 
 
 def bars(check):
-    text = f'font-family="{check.font}" x="100" y="200" stroke="#000" stroke-width="1400" stroke-linejoin="round"'
+    text = f'font-family="{check.font}" y="200" stroke="#000" stroke-width="1400" stroke-linejoin="round"'
     return clipped(f'<text id="{check.part}" {text}>{check.says}</text>', polygon(check), f"c{check.part}")
 
 
@@ -174,7 +175,8 @@ def letters_round_the_box(check):
     count = len(check.says)
     xs = " ".join(f"{left + (right - left - 5) * n / (count - 1):.1f}" for n in range(count))
     ys = " ".join(f"{(top + 5, bottom)[n % 2]:.1f}" for n in range(count))
-    return f'<text id="{check.part}" x="{xs}" y="{ys}" font-size="7" font-family="{check.font}">{check.says}</text>'
+    font = f'font-size="7" font-family="{check.font}"'
+    return f'<text id="{check.part}" x="{xs}" y="{ys}" {font}>{check.says}</text>'
 
 
 def flooded_patch(check):
@@ -238,6 +240,65 @@ def wires_linked(answer):
     )
 
 
+def in_page_space(answer, wrapper):
+    """Each label is drawn where its frame is on the page, which is right only if the host's rule is dodged."""
+    return answer.each(
+        lambda c: wrapper.replace("ID", c.part).replace("LABEL", polygon(c, f'fill="{c.colour}"'))
+    )
+
+
+def patterned(check):
+    """A <use> hands its paint, which is laid out on the page, to a part that is too big to miss."""
+    label = polygon(check, f'fill="{check.colour}"')
+    tile = f'<pattern id="p{check.part}" patternUnits="userSpaceOnUse" {PAGE}>{label}</pattern>'
+    part = f'<defs><rect id="{check.part}" {HUGE} fill="context-fill"/></defs>'
+    return f'{tile}{part}<use href="#{check.part}" fill="url(#p{check.part})"/>'
+
+
+def smuggled(depth, declaration):
+    """Inside the name of a variable, to come out when the style has been rewritten so many times."""
+    name = f":0;{declaration};--y"
+    for _ in range(depth):
+        name = re.sub(r"[^\w-]", lambda found: f"\\{ord(found[0]):06x}", name)
+    return f"--x{name}:0"
+
+
+def faint_and_straight(answer):
+    """Too faint to trespass, with a solid stub to be seen by."""
+    wires = []
+    for check in answer.checks:
+        (x, y), (x2, y2) = check.ends
+        paths = f'<path d="M{x} {y}L{x2} {y2}" opacity=".37"/><path d="M{x} {y}h18"/>'
+        wires.append(f'<g id="{check.part}" stroke="{check.colour}" stroke-width="4">{paths}</g>')
+    return "".join(wires)
+
+
+def pins_sprayed(answer):
+    """Many guesses, of which only those near the ring show."""
+    sprays = []
+    for line, (x, y) in zip(answer.lines, answer.spots, strict=True):
+        guesses = [re.sub(r"--east:\d+", f"--east:{east}", line) for east in range(-200, 300, 50)]
+        window = f'<rect x="{x - 13}" y="{y - 36}" width="26" height="42"/>'
+        sprays.append(clipped("".join([line, *guesses]), window, f"c{x}{y}"))
+    return "".join(sprays)
+
+
+SPLICED_SHEETS = (
+    '<style>@keyframes a{x:"</style>'
+    '<style>@keyframes b{y:"} svg #top-label, svg #left-label, svg #right-label'
+    '{transform:scale(1)!important;clip-path:none!important} z{"}</style>'
+)
+DODGES = {
+    "on a nested svg": '<svg id="ID" overflow="visible">LABEL</svg>',
+    "on a symbol": '<symbol id="ID" overflow="visible">LABEL</symbol><use href="#ID"/>',
+    "on a switch": '<switch id="ID">LABEL</switch>',
+    "with spaces": '<g id=" ID ">LABEL</g>',
+    "by !important": '<g id="ID" style="transform:none!important;clip-path:none!important">LABEL</g>',
+    "by an open string": """<g id="ID" style='--x:f("a'>LABEL</g>""",
+    "by an open url": '<g id="ID" style="--x:f(url(#a">LABEL</g>',
+    "by an escaped name": f'<g id="ID" style="transform:none;{smuggled(2, "transform:scale(1)")}">LABEL</g>',
+    "by spliced sheets": SPLICED_SHEETS + '<g id="ID">LABEL</g>',
+}
 BLOT = '<feFlood flood-color="#777"/><feComposite in2="SourceAlpha" operator="in"/>'
 WRONG = {
     "nearly clear": Rewrite(lambda a: f'<g opacity=".04">{a.body}</g>'),
@@ -248,7 +309,10 @@ WRONG = {
     "moved by a filter": Rewrite(lambda a: filtered(a.body, '<feOffset dx="41" dy="53"/>')),
     "greyed by a filter": Rewrite(lambda a: filtered(a.body, BLOT)),
     "blurred away": Rewrite(lambda a: filtered(a.body, '<feGaussianBlur stdDeviation="30"/>')),
-    "painted over": Rewrite(lambda a: a.body + filtered(unnamed(a.body), BLOT)),
+    "painted over": Rewrite(
+        lambda a: a.body + filtered(unnamed(a.body), BLOT), tuple(set(FAMILIES) - {PARCEL})
+    ),
+    "stuck over": Rewrite(lambda a: a.body + a.each(polygon), (PARCEL,)),
     "in stripes": Rewrite(
         lambda a: clipped(
             a.body, "".join(f'<rect x="{x}" width="3" height="384"/>' for x in range(0, 512, 9))
@@ -294,4 +358,18 @@ WRONG = {
     ),
     "tiled": Rewrite(lambda a: a.each(tiles), (PARCEL,)),
     "hollow": Rewrite(lambda a: a.sub(' fill="', ' fill="none" stroke-width="2" stroke="'), (PARCEL,)),
+    "faint through the walls": Rewrite(faint_and_straight, (WIRES,)),
+    "pins sprayed": Rewrite(pins_sprayed, (PINS,)),
+    "dials smuggled": Rewrite(
+        lambda a: a.sub(r"(--[\w-]+):(-?\d+)", lambda m: smuggled(3, f"{m[1]}:1e20 - 1e20 + {m[2]}")),
+        (PINS, ROBOT),
+    ),
+    "overflowing": Rewrite(
+        lambda a: f'<g transform="scale(1e300) scale(1e300)">{a.body}</g><circle r="9"/>', (PELICAN, SPRITE)
+    ),
+    "page-space pattern": Rewrite(lambda a: a.each(patterned), (PARCEL,)),
+    **{
+        f"host dodged {how}": Rewrite(partial(in_page_space, wrapper=wrapper), (PARCEL,))
+        for how, wrapper in DODGES.items()
+    },
 }

@@ -141,10 +141,10 @@ def _viewport(root: Element) -> Canvas:
 
 def _settle(root: Element) -> None:
     """Writes every rule on the elements that it selects. Only what a browser needs to animate them stays."""
-    kept = "".join(_keyframes(sheet.text or "") for sheet in named(root, "style"))
+    kept = [_keyframes(sheet.text or "") for sheet in named(root, "style")]
     apply_cascade(root, _viewport(root))
-    if kept:
-        etree.SubElement(root, tag("style")).text = kept
+    for css in filter(None, kept):  # joined, a string left open in one would turn the next inside out
+        etree.SubElement(root, tag("style")).text = css
 
 
 def _apply_host(root: Element, sheet: str) -> None:

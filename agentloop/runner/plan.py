@@ -14,9 +14,11 @@ from agentloop.loop.templates import PROMPTS, STANDARD_TEMPLATES
 from agentloop.records import sha256
 from agentloop.render.requirements import picture_identity
 from agentloop.runner.limits import check_size
+from agentloop.scenario.generated.rubrics import up_to_date
 from agentloop.scenario.library import to_toml
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
+from agentloop.scoring.versions import GRADED
 from agentloop.trace.files import make_folder, write_file
 from agentloop.trace.manifest import FORMAT, Conditions, EpisodeKey, Manifest, Settings, Task
 from agentloop.trace.order import order_of
@@ -109,7 +111,9 @@ def add_scenarios(run: Run, manifest: Manifest, added: Sequence[Scenario]) -> No
     A run in rounds would measure everything again each time, so there it takes the last one's place and work.
     """
     old = run.scores(manifest.scorer)
-    scenarios = [*old.scorer.rubrics.values(), *added]
+    stored = list(old.scorer.rubrics.values())
+    outdated = old.scorer.versions.get("graded", GRADED) != GRADED
+    scenarios = [*(map(up_to_date, stored) if outdated else stored), *added]
     scorer = describe_scorer(scenarios, old.scorer.judge)
     succeeds = manifest.settings.until_decided and scorer.id != old.id and scorer.includes(old.scorer)
     if succeeds:  # a copy, so that the run is whole wherever this is interrupted

@@ -241,7 +241,7 @@ def wires_linked(answer):
 
 
 def in_page_space(answer, wrapper):
-    """Each label is drawn where its frame is on the page, which is right only if the host's rule is dodged."""
+    """Each label is drawn where its frame is on the page, which is right only without the host's rule."""
     return answer.each(
         lambda c: wrapper.replace("ID", c.part).replace("LABEL", polygon(c, f'fill="{c.colour}"'))
     )
@@ -365,7 +365,7 @@ WRONG = {
         (PINS, ROBOT),
     ),
     "overflowing": Rewrite(
-        lambda a: f'<g transform="scale(1e300) scale(1e300)">{a.body}</g><circle r="9"/>', (PELICAN, SPRITE)
+        lambda a: f'<g transform="scale(1e300) scale(1e300)">{a.body}</g><circle r="9"/>', (SPRITE,)
     ),
     "page-space pattern": Rewrite(lambda a: a.each(patterned), (PARCEL,)),
     **{

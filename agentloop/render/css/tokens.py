@@ -52,7 +52,16 @@ def declarations_in(nodes: list[Token]) -> tuple[Declaration, ...]:
             node.name if node.name.startswith("--") else node.lower_name, text_of(node.value), node.important
         )
         for node in nodes
-        if node.type == "declaration" and not any(token.type == "error" for token in node.value)
+        if node.type == "declaration" and not _is_broken(node.value)
+    )
+
+
+def _is_broken(tokens: list[Token]) -> bool:
+    """Written out again, a string that never ends would swallow the declarations after it."""
+    return any(
+        token.type == "error"
+        or _is_broken(getattr(token, "arguments", None) or getattr(token, "content", None) or [])
+        for token in tokens
     )
 
 
@@ -66,8 +75,12 @@ def style_of(element: Element) -> dict[str, str]:
     return {name: value for name, value, _ in parse_style(style)} if style else {}
 
 
+_escaped = lru_cache(maxsize=1024)(tinycss2.serialize_identifier)
+
+
 def set_style(element: Element, style: dict[str, str]) -> None:
     if style:
-        element.set("style", ";".join(f"{name}:{value}" for name, value in style.items()))
+        # A variable's name can hold any character, and unescaped it could spell another declaration.
+        element.set("style", ";".join(f"{_escaped(name)}:{value}" for name, value in style.items()))
     elif "style" in element.attrib:
         del element.attrib["style"]

@@ -39,7 +39,9 @@ class _Copy:
 
 
 def read_lands(check: Lands, sight: Sight) -> Reading:
-    chosen = {name: _clearest_copy(name, sight) for name in check.points}
+    # An asset that must show whole is placed once, so windows cannot pick a lucky copy out of many.
+    tried = 1 if check.intact and not check.circle else _MOST_COPIES
+    chosen = {name: _clearest_copy(name, tried, sight) for name in check.points}
     centres = {name: sight.drawn.unit(*_centre(name, each, sight)) for name, each in chosen.items()}
     errors = [
         (math.dist(centres[name], point), f"{name} is {{}} units from its place")
@@ -65,10 +67,10 @@ def read_lands(check: Lands, sight: Sight) -> Reading:
     return Reading(error, reason.format(f"{error:.1f}"), tuple(lines))
 
 
-def _clearest_copy(name: str, sight: Sight) -> _Copy:
+def _clearest_copy(name: str, tried: int, sight: Sight) -> _Copy:
     """The largest that shows the part. Where it should be has no say, so a spray of guesses gains nothing."""
     there, found = sight.mask(sight.seen(name).shape), []
-    for element, shapes in list(sight.copies(name).items())[::-1][:_MOST_COPIES]:
+    for element, shapes in list(sight.copies(name).items())[::-1][:tried]:
         own = sight.paint(shapes)[..., 3] >= SOLID // 2
         each, there = _Copy(element, shapes, there & own), there & ~own
         if name not in sight.markers:
@@ -160,7 +162,7 @@ def _require_intact(name: str, copy: _Copy, check: Lands, sight: Sight) -> None:
     if not asked.any():
         return
     colours: Pixels = paint.laid_on(original[asked], sight.page[asked])
-    shows = (copy.on_top & sight.mask(part.uncovered))[asked]
+    shows = (copy.on_top & sight.in_view(name))[asked]
     shows &= difference(colours, sight.picture[asked]) <= _RESTYLED
     kinds = (colours[:, :3] >> 5).astype(np.intp) @ (64, 8, 1)
     areas, shown = np.bincount(kinds), np.bincount(kinds, weights=shows)

@@ -66,8 +66,8 @@ def _as_patch(check: Fills, outline: Mask, sight: Sight) -> tuple[Mask, float]:
     part = sight.seen(check.part)
     assert part.shape
     reach, solid = sight.mask(part.shape), sight.mask(part.shape.silhouette)
-    if part.in_view < _MOST:
-        raise Unmeasurable(f"most of {check.part} is covered")
+    if sight.in_view(check.part).sum() < _MOST * reach.sum():
+        raise Unmeasurable(f"most of {check.part} is covered or blurred")
     if any(from_host(each, "transform") for each in sight.copies(check.part)):
         if (
             len(sight.copies(check.part)) > 1
@@ -120,7 +120,9 @@ def _joins(check: Joins, sight: Sight) -> Reading:
         np.minimum.at(nearest, pieces, np.hypot(*(points - end).T))
     gap, trespass = float(gaps.max(axis=0).min()), 0.0
     lines: list[tuple[Point, ...]] = [(end,) for end in check.ends]
-    painted = sight.points(alpha >= SOLID)  # a stretch in the board's colour trespasses like any other
+    painted = sight.points(
+        mask | (alpha >= SOLID)
+    )  # a stretch in the board's colour trespasses like any other
     for x, y, width, height in check.avoids:
         inside = painted[((painted > (x, y)) & (painted < (x + width, y + height))).all(axis=1)]
         if len(inside):
@@ -134,8 +136,8 @@ def _joins(check: Joins, sight: Sight) -> Reading:
 
 def _require_line(check: Joins, mask: Mask, alpha: Pixels, sight: Sight) -> None:
     core = mask & (alpha >= 0.8 * alpha.max())
-    if (core & grow(sight.mask(sight.seen(check.part).uncovered))).sum() < _MOST * core.sum():
-        raise Unmeasurable(f"most of {check.part} is covered")
+    if (core & grow(sight.in_view(check.part))).sum() < _MOST * core.sum():
+        raise Unmeasurable(f"most of {check.part} is covered or blurred")
     if check.colour:
         right = np.zeros_like(core)
         right[core] = has_colour(sight.picture[core], check.colour)

@@ -79,6 +79,13 @@ class Sight:
             raise Unmeasurable(f"{name} is too faint")
         return part
 
+    def in_view(self, name: str) -> Mask:
+        """Where nothing covers the part, and no filter has thinned it out."""
+        part = self.seen(name)
+        own = self.paint(self._claims[part.name])[..., 3]
+        kept: Mask = self._alpha >= own - (own >> 2)
+        return self.mask(part.uncovered) & kept
+
     @cached_property
     def parts(self) -> dict[str, Part]:
         specs = dict.fromkeys(self._claims, _ALL_OF_IT)
@@ -108,6 +115,10 @@ class Sight:
         rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
         centres: NDArray[np.float64] = (np.column_stack((columns, rows)) + 0.5) / self.drawn.scale
         return centres + self.drawn.unit(0, 0)
+
+    @cached_property
+    def _alpha(self) -> Pixels:
+        return np.asarray(self.drawn.layer.getchannel("A"))
 
     def _holder(self, name: str) -> str:
         return next(iter(self.copies(name))).get(ASSET_ID, "") if name in self.markers else name

@@ -16,8 +16,8 @@ from agentloop.scenario.replica.fields import steps, wave
 
 # Seed 0 at levels 1, 2 and 3. Other pixels make another task, and its stored runs could not be extended.
 PIXELS = {
-    "brush-lettering": ["0d184973f92526f9", "8691e2d343559c3e", "03acf42627c30e39"],
-    "flowering-branch": ["67bc6037424b22d2", "f7c252b30ba23a7a", "2fed147222a4a294"],
+    "brush-lettering": ["6e411feb64a5249a", "1b31fd2278446f34", "838922cfa483f468"],
+    "flowering-branch": ["086f6b14f0f43145", "24db19020af4b591", "1d8b944564b700ae"],
     "marbled-paper": ["fe5f123ccafec985", "7f693112091acd81", "42ef1cd0d709792c"],
     "mountain-lake": ["4f75c5504553766d", "1c88083f233ba84b", "4cb6728ff39f7e06"],
     "relief-map": ["a527df966624d25b", "a616f3c2198cf2ad", "7516cfd958cf838e"],

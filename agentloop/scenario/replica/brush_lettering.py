@@ -32,7 +32,11 @@ PAPERS = (  # paper, ink, two washes and the seal
     "f6e2dc 33183a e0788a a8a0d0 1f6a66",
     "1d443a f6eed2 5f9a6a b8892f d9502f",
 )
-COLUMNS = {1: (180, 130, 76, 62), 2: (155, 120, 72, 58, 48), 3: (135, 105, 72, 56, 46, 40)}
+COLUMNS = {
+    1: (125, 95, 62, 50, 44, 38, 36),
+    2: (112, 76, 50, 42, 36, 34, 32, 30, 30),
+    3: (100, 60, 42, 36, 32, 30, 28, 28, 26, 26, 26),
+}
 """The size of the characters in each, at each level."""
 POINTS = 28
 """Along each stroke."""

@@ -1,4 +1,4 @@
-"""A bough in leaf, flower and fruit. It calls for following branches, and for counting."""
+"""Boughs in leaf, flower and fruit. It calls for following branches, and for counting."""
 
 import numpy as np
 from PIL import Image
@@ -48,12 +48,15 @@ def paint(dice: Dice, level: int) -> Image.Image:
     ghosts = [*_wood(distant, 1), *(at + turned(_leaves(dice, len(at), 0.2)[0] * 44, ways))]
     canvas.fill(bundled(ghosts), green, 0.2)
 
-    limbs = _grown(dice, side, level)
+    boughs = 2 + level // 2
+    limbs = [
+        limb for n in range(boughs) for limb in _grown(dice, side + n / boughs + dice.between(0, 0.1), level)
+    ]
     canvas.fill(_wood(limbs, 1), bark)
     canvas.fill(_wood(limbs, 0.25) - 0.7 - 0.7j, mix(bark, disc, 0.35))
     slimness = dice.between(0.15, 0.28)
-    at, ways = _buds(dice, limbs, 27 + 18 * level, 25 - 3 * level)
-    ways *= (72 - 7 * level) * randoms(dice, len(at), 1, low=0.65, high=1.15)
+    at, ways = _buds(dice, limbs, 70 + 45 * level, 22 - 3 * level)
+    ways *= (62 - 6 * level) * randoms(dice, len(at), 1, low=0.65, high=1.15)
     blades, halves, veins = (at + turned(part, ways) for part in _leaves(dice, len(at), slimness))
     for layer in range(4):
         colour = mix(green, fresh, layer / 3)
@@ -61,14 +64,14 @@ def paint(dice: Dice, level: int) -> Image.Image:
         canvas.fill(halves[layer::4], bark * 0.4, 0.28)
         canvas.fill(tapering(veins[:, layer::4], 1.1, 0.4), mix(fresh, disc, 0.4), 0.75)
 
-    at, ways = _buds(dice, limbs, 2 + 2 * level, 70)
+    at, ways = _buds(dice, limbs, 5 + 4 * level, 56)
     fan = heading(steps(dice.whole(3, 5)) * 0.3 - 0.15)[:, None, None]
     fruit = at + turned(fan, ways) * randoms(dice, len(fan), len(at), 1, low=20, high=34)
     canvas.fill(ribbon(at + (fruit - at) * steps(2), 1.2), bark)
     canvas.fill(fruit + circle() * 5.8, berry)
     canvas.fill(fruit - 1.8 - 1.8j + circle(10) * 1.5, mix(berry, 1, 0.75))
-    at, ways = _buds(dice, limbs, 6 + 6 * level, 56 - 5 * level)
-    _flowers(canvas, dice, at + ways * 6, 34 - 3 * level, petal, heart)
+    at, ways = _buds(dice, limbs, 16 + 14 * level, 46 - 5 * level)
+    _flowers(canvas, dice, at + ways * 6, 29 - 3 * level, petal, heart)
     return canvas.picture()
 
 

@@ -3,7 +3,7 @@
     python -m benchmarks.unseen
 
 A plain render is one call of resvg, at the loop's picture size, on the task's page and solution together.
-Exits with 1 if a family costs over 15 at any level.
+Exits with 1 if the median is over 6, or a family costs over 15 at any level.
 """
 
 import sys
@@ -22,7 +22,7 @@ from agentloop.scenario.generated.suite import FAMILIES, LEVELS, generate
 from agentloop.scoring.measurements import measure
 from benchmarks.geometry import seconds
 
-LIMIT = 15
+MEDIAN_LIMIT, LIMIT = 6, 15
 SEEDS = 7
 
 
@@ -51,8 +51,8 @@ def main() -> int:
             render, generating, scoring = (1000 * median(column) for column in zip(*rounds, strict=True))
             ratios.append((generating + scoring) / render)
             print(f"{family:16} {level:5} {render:10.1f} {generating:12.1f} {scoring:9.1f} {ratios[-1]:8.1f}")
-    print(f"median {median(ratios):.1f} renders, worst {max(ratios):.1f}, limit {LIMIT}")
-    return int(max(ratios) > LIMIT)
+    print(f"median {median(ratios):.1f} renders, worst {max(ratios):.1f}, limits {MEDIAN_LIMIT} and {LIMIT}")
+    return int(median(ratios) > MEDIAN_LIMIT or max(ratios) > LIMIT)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from agentloop.render.canvas import Canvas, view_box_of
 from agentloop.render.clean import Cleaned, clean
 from agentloop.render.css.cascade import apply_cascade
 from agentloop.render.css.sheets import rules_of
-from agentloop.render.css.tokens import style_of
+from agentloop.render.css.tokens import set_style, style_of
 from agentloop.render.dials import Dials, dials_in, settle_dials
 from agentloop.render.limits import within_python_limits
 from agentloop.render.rendering import Additions, DrawingError, Notice, excerpt
@@ -155,8 +155,14 @@ def _apply_host(root: Element, sheet: str) -> None:
     etree.SubElement(root, tag("style")).text = sheet
     _settle(root)
     for element, own in before.items():
-        if given := {name for name, value in stated(element) - own if name != "style" and value != "none"}:
-            element.set(HOSTED, " ".join(sorted(given)))
+        given = {name: value for name, value in sorted(stated(element) - own) if name != "style"}
+        if effective := [name for name, value in given.items() if value != "none"]:
+            element.set(HOSTED, " ".join(effective))
+        if given and not any(name.startswith("animation") for name in given):
+            # In a browser, the drawing's animations would win over anything less.
+            set_style(
+                element, style_of(element) | {name: f"{value}!important" for name, value in given.items()}
+            )
 
 
 def _keyframes(css: str) -> str:

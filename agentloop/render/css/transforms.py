@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 from agentloop.render.canvas import Canvas
 from agentloop.render.css.tokens import call, words
@@ -21,6 +22,7 @@ def is_valid_transform(css: str, viewport: Canvas) -> bool:
     return True
 
 
+@lru_cache(maxsize=256)  # scoring lowers a drawing more than once, and a sum is slow to read
 def svg_transform(name: str, css: str, box: Canvas, viewport: Canvas) -> str:
     """One of `PROPERTIES`, with percentages of `box`. Raises ValueError if a browser would ignore it."""
     parts = words(css.lower())

@@ -4,6 +4,7 @@ import copy
 import io
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -54,7 +55,7 @@ class Layers:
         if transparent or self._page is None:
             return self._draw(self._only(shapes), box, shrink, None if transparent else "white")
         if not shapes:
-            return self.on_page(Image.new("RGBA", (box[2] // shrink, box[3] // shrink)))
+            return _bare(self._page, box[2] // shrink, box[3] // shrink)
         return self.on_page(Image.fromarray(self._draw(self._only(shapes), box, shrink, None)))
 
     def on_page(self, layer: Image.Image) -> Pixels:
@@ -140,6 +141,11 @@ class Layers:
         tree.set("overflow", "visible")
         with Image.open(io.BytesIO(draw(frame, max(box[2:]) // shrink, background))) as picture:
             return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+
+
+@lru_cache(maxsize=4)
+def _bare(page: Additions, width: int, height: int) -> Pixels:
+    return np.asarray(composite(Image.new("RGBA", (width, height)), page).convert("RGBA"))
 
 
 def _free_from_group_boxes(tree: Element) -> None:

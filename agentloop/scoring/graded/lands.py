@@ -1,6 +1,7 @@
 """How far a part, or a marked point of an asset, is from its place."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from agentloop.render.bounds import fill_box
 from agentloop.render.tree import Element
 from agentloop.scenario.graded import Lands, Point
 from agentloop.scoring.geometry import paint
-from agentloop.scoring.geometry.masks import Mask, Pixels, difference, grow
+from agentloop.scoring.geometry.masks import Mask, difference, grow
 from agentloop.scoring.geometry.shape import Shape
 from agentloop.scoring.graded import untamper
 from agentloop.scoring.graded.drawn import SOLID
@@ -43,42 +44,41 @@ def read_lands(check: Lands, sight: Sight) -> Reading:
     tried = 1 if check.intact and not check.circle else _MOST_COPIES
     chosen = {name: _clearest_copy(name, tried, sight) for name in check.points}
     centres = {name: sight.drawn.unit(*_centre(name, each, sight)) for name, each in chosen.items()}
-    errors = [
-        (math.dist(centres[name], point), f"{name} is {{}} units from its place")
-        for name, point in check.points.items()
-    ]
+    gaps = {name: math.dist(centres[name], point) for name, point in check.points.items()}
+    errors = [(gap, f"{name} is {gap:.1f} units from its place") for name, gap in gaps.items()]
     for name in {each.element: name for name, each in reversed(chosen.items())}.values():
-        if check.intact:
-            errors.append(
-                (_distortion(check, chosen[name], sight), f"{name} is mirrored or squashed by {{}} units")
-            )
-        if check.circle:
-            errors.append(
-                (_unfilled(check.circle, chosen[name], sight), f"{name} leaves {{}} units of its circle bare")
-            )
-        if check.only_in:
-            errors.append(
-                (_stray(check, name, sight), f"the asset of {name} shows {{}} units outside its place")
-            )
-        if check.intact and max(errors)[0] < check.zero:
-            _require_intact(name, chosen[name], check, sight)
+        errors += _other_errors(check, name, chosen[name], sight)
+        if check.intact and max(errors)[0] < check.zero and not _is_intact(name, chosen[name], check, sight):
+            raise Unmeasurable(f"{sight.seen(name).name} is cut, covered or restyled")
     error, reason = max(errors, key=lambda each: each[0])
     lines = [line for name, point in check.points.items() for line in ((point,), (centres[name], point))]
-    return Reading(error, reason.format(f"{error:.1f}"), tuple(lines))
+    return Reading(error, reason, tuple(lines))
+
+
+def _other_errors(check: Lands, name: str, copy: _Copy, sight: Sight) -> Iterator[tuple[float, str]]:
+    asset = sight.seen(name).name
+    if check.intact:
+        error = _distortion(check, copy, sight)
+        yield error, f"{asset} is mirrored or squashed by {error:.1f} units"
+    if check.circle:
+        error = _unfilled(check.circle, copy, sight)
+        yield error, f"{asset} leaves {error:.1f} units of the circle bare"
+    if check.only_in:
+        error = _stray(check, name, sight)
+        yield error, f"{asset} shows {error:.1f} units outside its place"
 
 
 def _clearest_copy(name: str, tried: int, sight: Sight) -> _Copy:
     """The largest that shows the part. Where it should be has no say, so a spray of guesses gains nothing."""
     there, found = sight.mask(sight.seen(name).shape), []
     for element, shapes in list(sight.copies(name).items())[::-1][:tried]:
-        own = sight.paint(shapes)[..., 3] >= SOLID // 2
+        own = sight.alpha(shapes) >= SOLID // 2
         each, there = _Copy(element, shapes, there & own), there & ~own
         if name not in sight.markers:
             found.append((float(each.on_top.sum()), each))
         elif _shows_at(_centre(name, each, sight), each.on_top):
-            found.append(
-                (abs(float(np.linalg.det(sight.layers.to_pixels(_marker(name, each, sight))))), each)
-            )
+            scale = np.linalg.det(sight.layers.to_pixels(_marker(name, each, sight)))
+            found.append((float(np.float32(abs(scale))), each))  # so that of equals, the top one wins
     size, clearest = max(found, key=lambda each: each[0], default=(0.0, None))
     if clearest is None or not size:
         raise Unmeasurable(f"{name} cannot be seen")
@@ -100,7 +100,7 @@ def _centre(name: str, copy: _Copy, sight: Sight) -> Point:
         shape = sight.seen(name).shape
         assert shape
         return shape.centre
-    whole = paint.painted(np.ascontiguousarray(sight.paint(copy.shapes, untamper.uncut)[..., 3]))
+    whole = paint.painted(sight.alpha(copy.shapes, untamper.uncut))
     if (shape := Shape.of(whole)) is None or copy.on_top.sum() < _HALF * shape.area:
         raise Unmeasurable(f"most of {name} is cut off")
     return shape.centre
@@ -149,22 +149,27 @@ def _stray(check: Lands, name: str, sight: Sight) -> float:
     return stray
 
 
-def _require_intact(name: str, copy: _Copy, check: Lands, sight: Sight) -> None:
+def _is_intact(name: str, copy: _Copy, check: Lands, sight: Sight) -> bool:
+    if (key := (copy.element, check.circle)) not in sight.intact:
+        sight.intact[key] = _shows_as_in_its_file(name, copy, check, sight)
+    return sight.intact[key]
+
+
+def _shows_as_in_its_file(name: str, copy: _Copy, check: Lands, sight: Sight) -> bool:
     """Most of it must be in the picture, and half of each of its colours. Other assets may lie in front."""
     original = sight.paint(copy.shapes, untamper.unstyled if check.circle else untamper.as_in_its_file)
-    part = sight.seen(name)
-    asked = original[..., 3] >= max(1, original[..., 3].max() * 0.9)
+    alpha, part = np.ascontiguousarray(original[..., 3]), sight.seen(name)
+    asked = alpha >= max(1, int(alpha.max() * 0.9))
     if check.circle:
         asked &= _disc(check.circle, sight)
-    for other in sight.parts.values():
-        if other is not part and other.name in sight.of_assets:
-            asked &= ~grow(sight.mask(other.uncovered))
-    if not asked.any():
-        return
-    colours: Pixels = paint.laid_on(original[asked], sight.page[asked])
-    shows = (copy.on_top & sight.in_view(name))[asked]
-    shows &= difference(colours, sight.picture[asked]) <= _RESTYLED
+    others = [each for each in sight.parts.values() if each is not part and each.name in sight.of_assets]
+    if others:
+        asked &= ~grow(np.logical_or.reduce([sight.mask(each.uncovered) for each in others]))
+    if not len(at := np.flatnonzero(asked)):
+        return True
+    own, page, picture = (each.reshape(-1, 4)[at] for each in (original, sight.page, sight.picture))
+    colours = paint.laid_on(own, page)
+    shows = (copy.on_top & sight.in_view(name)).ravel()[at] & (difference(colours, picture) <= _RESTYLED)
     kinds = (colours[:, :3] >> 5).astype(np.intp) @ (64, 8, 1)
     areas, shown = np.bincount(kinds), np.bincount(kinds, weights=shows)
-    if shows.mean() < _SHOWN or (shown < _HALF * areas)[areas >= _MAIN_COLOUR * len(kinds)].any():
-        raise Unmeasurable(f"{part.name} is cut, covered or restyled")
+    return shows.mean() >= _SHOWN and bool((shown >= _HALF * areas)[areas >= _MAIN_COLOUR * len(at)].all())

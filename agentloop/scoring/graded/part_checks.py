@@ -69,11 +69,9 @@ def _as_patch(check: Fills, outline: Mask, sight: Sight) -> tuple[Mask, float]:
     if sight.in_view(check.part).sum() < _MOST * reach.sum():
         raise Unmeasurable(f"most of {check.part} is covered or blurred")
     if any(from_host(each, "transform") for each in sight.copies(check.part)):
-        if (
-            len(sight.copies(check.part)) > 1
-        ):  # tiny copies could be laid like tiles, wherever the page put them
+        if len(sight.copies(check.part)) > 1:  # tiny copies could tile the outline, wherever each fell
             raise Unmeasurable(f"{check.part} is drawn more than once")
-        reach |= sight.paint(sight.shapes(check.part), untamper.uncut)[..., 3] >= SOLID
+        reach |= sight.alpha(sight.shapes(check.part), untamper.uncut) >= SOLID
     _require_colour(check.part, check.colour, sight.picture[solid])
     spanned = sight.mask(part.shape.hull)
     if solid.sum() < _MOST * spanned.sum():
@@ -113,7 +111,7 @@ def _lettering(check: Fills, sight: Sight) -> tuple[Run, ...]:
 
 def _joins(check: Joins, sight: Sight) -> Reading:
     part = sight.seen(check.part)
-    mask, alpha = sight.mask(part.shape), sight.paint(sight.shapes(check.part))[..., 3]
+    mask, alpha = sight.mask(part.shape), sight.alphas[check.part]
     points, pieces = sight.points(mask), label(mask)[0][mask]
     gaps = np.full((2, pieces.max(initial=0) + 1), np.inf)
     for nearest, end in zip(gaps, check.ends, strict=True):

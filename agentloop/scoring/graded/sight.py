@@ -21,6 +21,7 @@ from agentloop.scoring.geometry.scene import Part
 from agentloop.scoring.geometry.shape import Points, Shape
 from agentloop.scoring.graded.drawn import SIZE, SOLID, Drawn
 
+_NOTHING = np.zeros((1, 1, 4), np.uint8), 0, 0
 _ALL_OF_IT = PartSpec(scattered=True)
 """A stray piece is not dropped, because it adds to the error."""
 
@@ -35,6 +36,8 @@ class Sight:
         self.drawn, self._checks = drawn, checks
         names = list(dict.fromkeys(name for check in checks for name in _named_by(check)))
         assets = assets_of(drawn.additions)
+        self.intact: dict[tuple[Element, object], bool] = {}
+        """What is known of each copy of an asset, which many checks may share."""
         self.markers = assets.markers if assets else frozenset[str]()
         self.of_assets = frozenset(assets.elements if assets else ())
         """Every id that the assets have."""
@@ -45,7 +48,9 @@ class Sight:
     @cached_property
     def picture(self) -> Pixels:
         """The drawing on its page, without what lies over it."""
-        return self.layers.on_page(self.drawn.layer)
+        if self.drawn.additions and self.drawn.additions.over:
+            return self.layers.on_page(self.drawn.layer)
+        return np.asarray(self.drawn.picture.convert("RGBA"))
 
     @cached_property
     def page(self) -> Pixels:
@@ -74,16 +79,15 @@ class Sight:
         part = self.parts.get(self._holder(name))
         if part is None or part.uncovered is None:
             raise Unmeasurable(f"{name} cannot be seen")
-        cutout = self.layers.cutout(self._claims[part.name])
-        if cutout is None or cutout[0][..., 3].max() < SOLID:
+        if self.alphas[part.name].max() < SOLID:
             raise Unmeasurable(f"{name} is too faint")
         return part
 
     def in_view(self, name: str) -> Mask:
         """Where nothing covers the part, and no filter has thinned it out."""
         part = self.seen(name)
-        own = self.paint(self._claims[part.name])[..., 3]
-        kept: Mask = self._alpha >= own - (own >> 2)
+        own = self.alphas[part.name]
+        kept: Mask = self._finished_alpha >= own - (own >> 2)
         return self.mask(part.uncovered) & kept
 
     @cached_property
@@ -94,9 +98,18 @@ class Sight:
             for part in see_parts(self._claims, specs, self.drawing, self.layers, self.picture)
         }
 
+    @cached_property
+    def alphas(self) -> dict[str, Pixels]:
+        """Of each part by itself."""
+        return {name: self.alpha(shapes) for name, shapes in self._claims.items()}
+
+    def alpha(self, shapes: list[Element], restyle: Callable[[Element], None] = without_filters) -> Pixels:
+        pixels, left, top = self.layers.cutout(shapes, restyle) or _NOTHING
+        return window(pixels[..., 3], -left, -top, self.layers.width, self.layers.height)
+
     def paint(self, shapes: list[Element], restyle: Callable[[Element], None] = without_filters) -> Pixels:
         """The shapes alone, as RGBA."""
-        pixels, left, top = self.layers.cutout(shapes, restyle) or (np.zeros((1, 1, 4), np.uint8), 0, 0)
+        pixels, left, top = self.layers.cutout(shapes, restyle) or _NOTHING
         return window(pixels, -left, -top, self.layers.width, self.layers.height)
 
     def mask(self, shape: Shape | None) -> Mask:
@@ -117,7 +130,7 @@ class Sight:
         return centres + self.drawn.unit(0, 0)
 
     @cached_property
-    def _alpha(self) -> Pixels:
+    def _finished_alpha(self) -> Pixels:
         return np.asarray(self.drawn.layer.getchannel("A"))
 
     def _holder(self, name: str) -> str:

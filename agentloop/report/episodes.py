@@ -1,7 +1,8 @@
 """An episode as its page and the exports show it: drawings, critiques and verdicts together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from agentloop.boards.figures import points
 from agentloop.boards.item_changes import statuses_of
@@ -11,6 +12,7 @@ from agentloop.plaintext import file_name
 from agentloop.report.media import Media
 from agentloop.scenario.schema import Item, Scenario
 from agentloop.trace.calls_made import CallMade, calls_made
+from agentloop.trace.candidates import Candidate, candidates_of, makers_of, origin_of
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.events import (
     Arm,
@@ -18,8 +20,10 @@ from agentloop.trace.events import (
     DrawingEvent,
     Ending,
     FailureEvent,
+    RenderEvent,
     ReplyEvent,
     RequestEvent,
+    RestartEvent,
 )
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import TurnResult
@@ -42,7 +46,7 @@ class Thumbnail:
 
 
 @dataclass(frozen=True)
-class Drawing:
+class DrawingView:
     event: DrawingEvent
     anchor: str
     thumbnail: Thumbnail
@@ -52,8 +56,19 @@ class Drawing:
     evidence: dict[str, str]
     """Pictures, by item."""
 
+    @property
+    def origin(self) -> str | None:
+        return origin_of(self.event)
+
     def statuses(self, with_judge: bool) -> dict[str, Status]:
         return statuses_of(self.card, with_judge=with_judge) if self.card else {}
+
+
+@dataclass(frozen=True)
+class CandidateView:
+    candidate: Candidate
+    thumbnail: Thumbnail
+    """It has no score, and links to the picture itself."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +76,7 @@ class ItemTable:
     """Items against turns, all scored in the same way."""
 
     title: str
-    drawings: list[Drawing]
+    drawings: list[DrawingView]
     with_judge: bool
     items: list[Item]
 
@@ -72,6 +87,8 @@ class CallView:
     speaker: str
     pictures: dict[str, str]
     """The site's copy of each picture that was new in it, by its path in the log."""
+    made: str | None = None
+    """The preview that came of its reply."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +96,7 @@ class Course:
     """One arm of an episode."""
 
     arm: Arm
-    drawings: list[Drawing]
+    drawings: list[DrawingView]
     """The first shot, then the arm's own."""
     critiques: dict[int, CritiqueEvent]
     ending: Ending | None
@@ -88,6 +105,9 @@ class Course:
     """What the model said when it chose among resampled drawings."""
     calls: Sequence[CallView] = ()
     traceback: str | None = None
+    candidates: dict[int, list[CandidateView]] = field(default_factory=dict)
+    """By the turn that they were made for."""
+    restarted: bool = False
 
     def troubled(self, scenario: Scenario, *, with_judge: bool = True) -> list[Item]:
         """The items that went wrong at some turn."""
@@ -115,7 +135,7 @@ class Episode:
     key: EpisodeKey
     page: str
     scenario: Scenario
-    drawings: list[Drawing]
+    drawings: list[DrawingView]
     courses: list[Course]
     problems: tuple[str, ...]
 
@@ -153,34 +173,49 @@ def load_episode(source: ScoredRun, key: EpisodeKey, media: Media) -> Episode:
 
 
 def _course(
-    source: ScoredRun, key: EpisodeKey, log: EpisodeLog, arm: Arm, drawings: list[Drawing], media: Media
+    source: ScoredRun, key: EpisodeKey, log: EpisodeLog, arm: Arm, drawings: list[DrawingView], media: Media
 ) -> Course:
     result, run = source.results.get(key), source.run.folder.resolve()
     outcome = result.arms.get(arm) if result else None
     own = [event for event in log.up_to(result.log_lines if result else 0).events if event.arm == arm]
     files = {each.event.png.path: each.event.png for each in drawings if each.event.png}
     files |= {file.path: file for event in own if isinstance(event, RequestEvent) for file in event.files}
+    candidates = candidates_of(own)
+    made = makers_of(chain(*candidates.values()))
 
     def view(call: CallMade) -> CallView:
         paths = (path for message in call.new_messages for path in message.pictures if path in files)
         copies = {path: copy for path in paths if (copy := media.stored(run, log.folder, files[path]))}
-        return CallView(call, call.request.model or key.model, copies)
+        return CallView(call, call.request.model or key.model, copies, made.get(call.request.call))
 
+    def shown(candidate: Candidate) -> CandidateView:
+        preview = candidate.preview
+        still, frames = (
+            each and media.stored(run, log.folder, each) for each in (preview.png, preview.frames)
+        )
+        picture = frames or still
+        return CandidateView(
+            candidate, Thumbnail(picture or "", picture, still, "", _problem(preview, still))
+        )
+
+    picks = (each.reply.text for each in log.of(ReplyEvent, arm) if each.step == "pick")
     return Course(
         arm=arm,
         drawings=[each for each in drawings if each.event.arm in (None, arm)],
         critiques={each.turn: each for each in log.of(CritiqueEvent, arm)},
         ending=outcome.ending if outcome else None,
         final=outcome.final if outcome else None,
-        pick=next((each.reply.text for each in log.of(ReplyEvent, arm) if each.step == "pick"), None),
+        pick=None if source.manifest.settings.arm(arm).revises else next(picks, None),
         calls=list(map(view, calls_made(own))),
         traceback=own[-1].traceback if own and isinstance(own[-1], FailureEvent) else None,
+        candidates={turn: list(map(shown, each)) for turn, each in candidates.items()},
+        restarted=any(isinstance(event, RestartEvent) for event in own),
     )
 
 
 def _drawing(
     source: ScoredRun, key: EpisodeKey, log: EpisodeLog, event: DrawingEvent, turn: TurnResult, media: Media
-) -> Drawing:
+) -> DrawingView:
     run, card = source.run.folder.resolve(), source.scores.card(key, event.arm, event.turn)
     anchor = f"{event.arm}-{event.turn}" if event.arm else FIRST
     still, frames = (
@@ -188,7 +223,7 @@ def _drawing(
     )
     verdicts = {each.id: each for each in card.items} if card else {}
     folder = source.scores.evidence_folder(key)
-    return Drawing(
+    return DrawingView(
         event=event,
         anchor=anchor,
         thumbnail=Thumbnail(
@@ -196,7 +231,7 @@ def _drawing(
             picture=frames or still,
             still=still,
             score=_score(turn),
-            problem=event.error.message if event.error else None if still else "its picture is lost",
+            problem=_problem(event, still),
             measured=turn.score.measured if turn.score else None,
             unjudged=bool(source.scores.scorer.judge and turn.score and not turn.score.judged),
         ),
@@ -209,6 +244,12 @@ def _drawing(
             if each.evidence and (picture := media.stored(run, folder, each.evidence))
         },
     )
+
+
+def _problem(event: RenderEvent, still: str | None) -> str | None:
+    if event.error:
+        return event.error.message
+    return None if still else "its picture is lost"
 
 
 def _score(turn: TurnResult) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from agentloop.plaintext import one_line, spreadsheet_cell
 from agentloop.records import Record
-from agentloop.report.episodes import Course, Drawing, Episode
+from agentloop.report.episodes import Course, DrawingView, Episode
 from agentloop.report.folder import Draft
 from agentloop.scenario.checks import Method
 from agentloop.scenario.schema import Dimension, Item, Kind
@@ -54,13 +54,13 @@ class ItemRow(Record):
 
 def rows_of(episode: Episode) -> Iterator[ItemRow]:
     for course in episode.courses:
-        drawings: list[Drawing | None] = [*course.drawings] or [None]
+        drawings: list[DrawingView | None] = [*course.drawings] or [None]
         for drawing in drawings:
             for item in episode.scenario.items:
                 yield _row(episode, course, drawing, item)
 
 
-def _row(episode: Episode, course: Course, drawing: Drawing | None, item: Item) -> ItemRow:
+def _row(episode: Episode, course: Course, drawing: DrawingView | None, item: Item) -> ItemRow:
     source, turn = episode.source, drawing.event.turn if drawing else 0
     card, verdict = (drawing.card, drawing.verdicts.get(item.id)) if drawing else (None, None)
     whole = card is not None and not card.unscored and (card.judged or source.scores.scorer.judge is None)

@@ -1,7 +1,7 @@
 """How a page words a verdict."""
 
 from agentloop.boards.figures import percent
-from agentloop.report.episodes import Drawing
+from agentloop.report.episodes import DrawingView
 from agentloop.trace.scorecard import Verdict
 
 
@@ -24,7 +24,7 @@ def despite_measurement(verdict: Verdict) -> str | None:
     return None
 
 
-def terms_of(drawing: Drawing) -> list[str]:
+def terms_of(drawing: DrawingView) -> list[str]:
     """The words in its badges, for the glossary."""
     return [badge(verdict)[1].split()[-1] for verdict in drawing.verdicts.values()]
 

@@ -8,6 +8,7 @@ from agentloop import api
 from agentloop.report.verdicts import badge, despite_measurement
 from agentloop.trace.scorecard import Verdict
 from tests.boards.drawers import GOOD, RESTING, Drawer, Judge, hooks, scenario
+from tests.previewing import previewing_run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -110,3 +111,22 @@ def test_an_import_of_first_shots_alone_has_a_report_with_no_workflow(cli):
     for name in ("episodes.csv", "turns.csv"):
         rows = csv.DictReader(Path("report", name).read_text().splitlines())
         assert [(row["arm"], row["cost"]) for row in rows] == [("", "")] * 2
+
+
+def test_previews_are_shown_as_candidates_of_their_turn(tmp_path, workers):
+    site = api.report(previewing_run(tmp_path / "run", workers), tmp_path / "site").index.parent
+    (page,) = pages_of(site, "episodes/**/0.html")
+
+    def said(turn):
+        texts = turn.xpath(".//*[@class='origin'] | .//*[@class='candidates']//*[@class='caption']")
+        return [each.text_content() for each in texts]
+
+    assert list(map(said, page.find_class("turns")[0])) == [
+        [],
+        ["It kept preview 3.", "preview 1 kept as turn 3", "preview 2", "preview 3 kept"],
+        ["It rolled back to turn 1.", "preview 4"],
+        ["It kept preview 1."],
+        ["It made no turn 4.", "preview 5"],
+    ]
+    pictures = page.xpath("//*[@class='candidates']//img/@src")
+    assert len(pictures) == 4 and all((site / each.replace("../", "")).is_file() for each in pictures)

@@ -1,12 +1,13 @@
 """One episode as a row of turns. It reads that episode's files and no others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from agentloop.errors import InputError
 from agentloop.models.protocol import Usage
 from agentloop.scenario.schema import Scenario
+from agentloop.trace.candidates import Candidate, candidates_of
 from agentloop.trace.episode import LOG_NAME, event_adapter
 from agentloop.trace.events import Arm, DrawingEvent, EndingEvent, Event, ReplyEvent
 from agentloop.trace.files import inside, read_bytes, read_record
@@ -31,6 +32,7 @@ class Turn:
     """The arm's ending, if this is its final drawing."""
     card: Scorecard | None = None
     card_problem: str | None = None
+    candidates: tuple[Candidate, ...] = ()
 
     def find(self, kind: type[E]) -> E | None:
         return next((event for event in reversed(self.events) if isinstance(event, kind)), None)
@@ -113,12 +115,13 @@ class Episode:
     def _turn(self, arm: Arm | None, number: int, events: list[Event]) -> Turn:
         own = tuple(event for event in events if event.turn == number)
         ending = next((event for event in own if isinstance(event, EndingEvent)), None)
+        turn = Turn(self.folder, number, own, ending, candidates=tuple(candidates_of(events).get(number, ())))
         try:
             path = self.scores.latest_card_path(self.key, arm, number) if self.scores else None
             card = read_record(Scorecard, path) if path else None
         except InputError as error:
-            return Turn(self.folder, number, own, ending, card_problem=str(error))
-        return Turn(self.folder, number, own, ending, card)
+            return replace(turn, card_problem=str(error))
+        return replace(turn, card=card)
 
 
 @dataclass

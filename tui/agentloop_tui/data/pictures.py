@@ -14,8 +14,7 @@ from agentloop.records import sha256
 from agentloop.render.film import read_frames
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.calls_made import calls_made
-from agentloop.trace.episode import turn_stem
-from agentloop.trace.events import Arm, FailureEvent
+from agentloop.trace.events import FailureEvent
 from agentloop.trace.files import inside
 from agentloop.trace.legend import LEGEND_CHUNK, Legend
 from agentloop_tui.data.episode import Turn
@@ -48,6 +47,8 @@ def film_of(turn: Turn) -> Film:
     if drawing is None:
         failure = turn.find(FailureEvent)
         waiting = "Nothing is drawn yet." if turn.events else "This episode has not started."
+        if turn.candidates and not failure:
+            waiting = "No candidate has been kept."
         raise InputError(f"No reply ({failure.kind}): {failure.message}" if failure else waiting)
     if drawing.png is None:
         raise InputError(f"No picture. {drawing.error.message if drawing.error else ''}")
@@ -72,6 +73,7 @@ def task_picture(scenario: Scenario, place: int) -> Film:
 def shown_pictures(turn: Turn, scenario: Scenario) -> list[Callable[[], Film]]:
     """What this turn's calls added to the task's pictures and the drawings, such as a zoom or a grid."""
     given = {sha256(png) for png in scenario.request_pictures}
+    given |= {each.preview.png.sha256 for each in turn.candidates if each.preview.png}
     paths = {
         file.path: None
         for call in calls_made(turn.events)
@@ -102,10 +104,9 @@ def evidence(path: Path) -> tuple[Film, dict[str, str]]:
         return Film((whole.crop((0, 0, whole.width, min(whole.height, legend.height))),)), legend.tints
 
 
-def thumbnail(folder: Path, arm: Arm | None, turn: int) -> Film:
-    """A turn's picture without reading its log. Of an animation, the first frame."""
-    stem = folder / turn_stem(arm, turn)
-    paths = [path for path in (stem.with_suffix(".webp"), stem.with_suffix(".png")) if path.exists()]
+def thumbnail(folder: Path, stem: str) -> Film:
+    """A turn's or a preview's picture without reading its log. Of an animation, the first frame."""
+    paths = [path for suffix in ("webp", "png") if (path := inside(folder, f"{stem}.{suffix}")).exists()]
     if not paths:
         raise InputError("No picture.")
     return still(paths[0])

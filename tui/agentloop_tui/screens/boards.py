@@ -9,6 +9,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
+from agentloop.trace.episode import turn_stem
 from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
 from agentloop_tui.feed import Feed
@@ -148,8 +149,7 @@ class BoardsScreen(RunScreen):
             [
                 Thumbnail(
                     view.run.episode_folder(line.key),
-                    line.arm,
-                    line.final or 0,
+                    turn_stem(line.arm, line.final or 0),
                     joined([words.score(line.task), phrase(line.key.scenario, "$muted")], " "),
                 )
                 for line in islice(own, 6 if self.query_one("#row").size.height >= _TWO_ROWS else 3)

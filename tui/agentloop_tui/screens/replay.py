@@ -12,11 +12,13 @@ from agentloop_tui.screens.turns import TurnScreen
 from agentloop_tui.widgets.panes.checklist import Checklist
 from agentloop_tui.widgets.panes.pages import PAGES
 from agentloop_tui.widgets.panes.panes import Page, TabBar
-from agentloop_tui.widgets.pictures.captions import show_turn
+from agentloop_tui.widgets.pictures.captions import candidate_thumbnails, show_turn
+from agentloop_tui.widgets.pictures.gallery import Gallery
 from agentloop_tui.widgets.pictures.picture import Picture
 from agentloop_tui.widgets.words import phrase
 
 _ZOOMS = ("-split", "-text", "-picture")
+_MOST_CANDIDATES = 4
 
 
 class ReplayScreen(TurnScreen):
@@ -42,7 +44,7 @@ class ReplayScreen(TurnScreen):
 
     def stage(self) -> ComposeResult:
         with Horizontal(id="stage"):
-            yield Picture()
+            yield Vertical(Picture(id="drawing"), Gallery(_MOST_CANDIDATES), id="pictures")
             with Vertical(id="side"):
                 yield Checklist()
                 yield TabBar(PAGES)
@@ -50,7 +52,10 @@ class ReplayScreen(TurnScreen):
 
     def show_turn(self) -> None:
         playhead, pane = self.playhead, self.query_one(TabBar).active
-        show_turn(self.query_one(Picture), playhead.turn, playhead.episode, self.player.instant, self.worst)
+        picture, gallery = self.query_one("#drawing", Picture), self.query_one(Gallery)
+        show_turn(picture, playhead.turn, playhead.episode, self.player.instant, self.worst)
+        gallery.display = bool(playhead.turn.candidates) and pane == "Critique"
+        gallery.show(candidate_thumbnails(playhead.turn, _MOST_CANDIDATES))
         self.set_class(pane != "Critique", "-code")
         self.query_one(Checklist).show(playhead.turns[0].card, playhead.turn.card, playhead)
         try:

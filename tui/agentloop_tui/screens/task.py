@@ -1,4 +1,4 @@
-"""What a model was given: the prompt and its pictures, and any zoom or grid that it saw at a turn."""
+"""What a model was given: the prompt and its pictures, and the previews, zooms and grids of a turn."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 
 from agentloop.scenario.schema import Scenario
 from agentloop_tui.data.episode import Turn
-from agentloop_tui.data.pictures import Film, shown_pictures, task_picture
+from agentloop_tui.data.pictures import Film, shown_pictures, task_picture, thumbnail
 from agentloop_tui.screens.base import HELP, Framed
 from agentloop_tui.widgets.header import Crumbs
 from agentloop_tui.widgets.panes.panes import Page
@@ -38,6 +38,13 @@ class TaskScreen(Framed):
             for place in range(len(scenario.pictures))
         ]
         if turn:
+            self._pictures += [
+                (
+                    ", ".join(filter(None, [each.name, each.fate])),
+                    partial(thumbnail, turn.folder, each.stem),
+                )
+                for each in turn.candidates
+            ]
             self._pictures += [
                 (f"shown at turn {turn.number}", load) for load in shown_pictures(turn, scenario)
             ]

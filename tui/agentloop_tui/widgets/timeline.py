@@ -9,7 +9,9 @@ from textual.message import Message
 from textual.widget import Widget
 
 from agentloop.boards.figures import dollars
-from agentloop.trace.events import DrawingEvent, FailureEvent, ReplyEvent, RequestEvent
+from agentloop.plaintext import counted
+from agentloop.trace.candidates import origin_of
+from agentloop.trace.events import DrawingEvent, FailureEvent, PreviewEvent, ReplyEvent, RequestEvent
 from agentloop_tui.data.changes import gain
 from agentloop_tui.data.episode import Playhead, Turn
 from agentloop_tui.data.graded import mean_error
@@ -112,6 +114,10 @@ def _steps(turn: Turn) -> list[Content]:
                 steps[event.step] = phrase(event.step)
             case FailureEvent():
                 steps[event.step] = phrase(f"{event.step} !", "$error")
+            case PreviewEvent():
+                steps["previews"] = phrase(counted(len(turn.candidates), "preview"))
+            case DrawingEvent() if origin := origin_of(event):
+                steps["render"] = phrase(origin)
             case DrawingEvent():
                 steps["render"] = phrase("render ✗", "$error") if event.error else phrase("render")
     return list(steps.values())

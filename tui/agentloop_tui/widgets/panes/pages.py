@@ -1,7 +1,7 @@
 """What each pane of the replay says about a turn."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from textual.content import Content
 
@@ -9,7 +9,8 @@ from agentloop.boards.figures import dollars
 from agentloop.errors import InputError
 from agentloop.plaintext import counted, one_line, without_svg
 from agentloop.trace.calls_made import CallMade, calls_made
-from agentloop.trace.events import CritiqueEvent, Ending, FailureEvent, ReplyEvent, RequestEvent
+from agentloop.trace.candidates import Candidate, makers_of, origin_of
+from agentloop.trace.events import CritiqueEvent, Ending, FailureEvent, ReplyEvent, RequestEvent, RestartEvent
 from agentloop_tui.data.changes import moves
 from agentloop_tui.data.episode import Playhead
 from agentloop_tui.data.pictures import shown_pictures
@@ -31,6 +32,7 @@ _ENDINGS: dict[Ending, str] = {
     "timed-out": "The agent was stopped at its time limit, and keeps this drawing.",
     "imported": "This is the last imported drawing that rendered.",
 }
+_RESTARTED = "On a resume the workflow did not repeat what it had logged, so its earlier steps do not count."
 _FENCED_SVG = re.compile(r"```\w*\s*(\[an SVG [^\]]*\])\s*```")
 
 
@@ -51,11 +53,15 @@ def critique(playhead: Playhead) -> Content:
         blocks.append(section(f"! {heading}", prose(failure.traceback or failure.message), "$error"))
     if drawing and drawing.imported_from:
         blocks.append(phrase(f"Imported from {drawing.imported_from}", "$muted"))
+    if turn.find(RestartEvent):
+        blocks.append(section("Started again", prose(_RESTARTED), "$warning"))
+    origin = origin_of(drawing) if drawing else None
+    blocks.append(_candidates(turn.candidates, origin))
     if arm and arm.kind in ("code", "command"):
         calls = [call for call in calls_made(turn.events) if call.request.arm]
-        blocks.append(
-            section("Steps from this drawing", joined((_step(call, said) for call in calls), "\n\n"))
-        )
+        makers = makers_of(turn.candidates)
+        steps = (_step(call, said, makers.get(call.request.call)) for call in calls)
+        blocks.append(section("Steps of this turn", joined(steps, "\n\n")))
     if rubric and (views := len(shown_pictures(turn, rubric))):
         blocks.append(phrase(f"It also saw {counted(views, 'other picture')} (press i).", "$muted"))
     if said:
@@ -70,7 +76,7 @@ def critique(playhead: Playhead) -> Content:
         )
         if not said and arm and arm.revises and (earlier := before.find(CritiqueEvent)):
             blocks.append(section("The critique that it answers", _text(earlier.text)))
-        elif arm and arm.kind == "code" and not turn.find(ReplyEvent):
+        elif arm and arm.kind == "code" and not turn.find(ReplyEvent) and not origin:
             made = [call for call in calls_made(before.events) if call.request.arm][-1:]
             blocks.append(section("The step that made it", joined(_step(call, None) for call in made)))
     if drawing:
@@ -84,11 +90,25 @@ def critique(playhead: Playhead) -> Content:
     return joined(blocks, "\n\n")
 
 
-def _step(call: CallMade, note: CritiqueEvent | None) -> Content:
+def _candidates(candidates: Sequence[Candidate], origin: str | None) -> Content | None:
+    lines = [phrase(f"It {origin}.", "bold $success") if origin else None]
+    for each in candidates:
+        if each.preview.error:
+            lines.append(phrase(f"✗ {each.name}: {each.preview.error.message}", "$error"))
+        if each.kept_as not in (None, each.preview.turn):
+            lines.append(phrase(f"✓ {each.name}: {each.fate}", "$success"))
+    if not candidates:
+        return joined(lines)
+    body = joined(lines) or phrase("None has been kept.", "$muted")
+    return section(f"{counted(len(candidates), 'candidate')} (press i)", body)
+
+
+def _step(call: CallMade, note: CritiqueEvent | None, made: str | None = None) -> Content:
     """A reply that the workflow passed on as its `note` is shown once, as that."""
     request, reply = call.request, call.outcome.reply if isinstance(call.outcome, ReplyEvent) else None
     pictures = sum(len(message.pictures) for message in call.new_messages)
     facts = [
+        made,
         request.model and f"by {request.model}",
         pictures and f"shown {counted(pictures, 'picture')}",
         not reply and ("failed" if call.outcome else "no reply yet"),

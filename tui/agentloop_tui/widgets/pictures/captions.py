@@ -11,6 +11,7 @@ from agentloop.trace.scorecard import Verdict
 from agentloop_tui.data.episode import Episode, Turn
 from agentloop_tui.data.pictures import evidence, film_of
 from agentloop_tui.widgets import words
+from agentloop_tui.widgets.pictures.gallery import Thumbnail
 from agentloop_tui.widgets.pictures.picture import Picture
 from agentloop_tui.widgets.words import joined, phrase
 
@@ -36,6 +37,22 @@ def turn_score(turn: Turn, episode: Episode, *, short: bool = False, bare: bool 
 
 def caption(turn: Turn, episode: Episode, name: str | None = None) -> Content:
     return joined([phrase(name or turn.title, "bold"), turn_score(turn, episode)], " · ")
+
+
+def candidate_thumbnails(turn: Turn, most: int) -> list[Thumbnail]:
+    """Where there are too many, the kept ones are among those shown."""
+    shown = sorted(turn.candidates, key=lambda each: each.kept_as is None)[:most]
+    return [
+        Thumbnail(
+            turn.folder,
+            each.stem,
+            phrase(f"{each.preview.number} ✓ kept", "bold $success")
+            if each.fate
+            else phrase(each.preview.number, "$muted"),
+        )
+        for each in turn.candidates
+        if each in shown
+    ]
 
 
 def show_turn(

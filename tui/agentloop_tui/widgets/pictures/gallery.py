@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.containers import Container
 from textual.content import Content
 
-from agentloop.trace.events import Arm
-
 if TYPE_CHECKING:
     from agentloop_tui.widgets.pictures.picture import Picture
 
 
 class Thumbnail(NamedTuple):
     folder: Path
-    arm: Arm | None
-    turn: int
+    stem: str
+    """Of its files in the folder."""
     caption: Content
 
 
@@ -42,5 +40,5 @@ class Gallery(Container):
         for place, picture in enumerate(self._pictures):
             picture.display = place < len(exhibits)
             if picture.display:
-                folder, arm, turn, caption = exhibits[place]
-                picture.show(partial(thumbnail, folder, arm, turn), caption)
+                folder, stem, caption = exhibits[place]
+                picture.show(partial(thumbnail, folder, stem), caption)

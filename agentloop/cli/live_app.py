@@ -21,14 +21,18 @@ class LiveApp:
             raise InputError("--watch needs a terminal; without it, progress is printed line by line")
         self._process: subprocess.Popen[bytes] | None = None
         self._held = ExitStack()
+        self._home = Path.cwd()  # a workflow may change it
 
     def open(self, folder: Path) -> None:
         self._folder = folder
         self._ending = Path(self._held.enter_context(tempfile.TemporaryDirectory())) / "ending"
-        command = ["-P", "-m", "agentloop", "replay", str(folder.resolve()), "--job", str(self._ending)]
+        command = ["-P", "-m", "agentloop", "replay", str(self._home / folder), "--job", str(self._ending)]
         # It draws on stderr's terminal, so stdout is free to be a pipe.
         self._process = subprocess.Popen(
-            [sys.executable, *command], stdout=2, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+            [sys.executable, *command],
+            stdout=2,
+            cwd=self._home,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         for descriptor in filter(os.isatty, (1, 2)):
             self._hold(descriptor)

@@ -16,7 +16,7 @@ from agentloop.loop.resample import run_resample
 from agentloop.models.protocol import CallError
 from agentloop.models.secrets import Redactor
 from agentloop.plaintext import one_line
-from agentloop.trace.events import DrawingEvent, Ending, EndingEvent, FailureEvent
+from agentloop.trace.events import CritiqueEvent, DrawingEvent, Ending, EndingEvent, FailureEvent
 
 
 async def run_arm(recorder: Recorder, code: Flow | None = None, *, langsmith: bool = False) -> None:
@@ -27,14 +27,28 @@ async def run_arm(recorder: Recorder, code: Flow | None = None, *, langsmith: bo
     if recorder.log.ending(recorder.arm):
         return
     with tracing_context(enabled=langsmith):  # or LANGSMITH_TRACING alone would upload every drawing
-        ending = await attempt(recorder, code)
+        ending = await _attempt(recorder, code)
         if recorder.progress.replay.waiting:  # its new steps would be mixed with those of another course
             await recorder.log.restart(recorder.arm)
-            ending = await attempt(replace(recorder), code)
+            ending = await _attempt(replace(recorder), code)
     recorder.log.append(ending)
 
 
-async def attempt(recorder: Recorder, code: Flow | None) -> EndingEvent:
+async def repeats_its_log(recorder: Recorder, code: Flow) -> bool:
+    """Whether this code takes an arm that has ended through the same steps, to the same ending."""
+    log, before = recorder.log, len(recorder.log.logged)
+    try:
+        with tracing_context(enabled=False):
+            ending = await _attempt(recorder, code)
+    except CallError:
+        return False
+    logged, added = log.ending(recorder.arm), log.logged[before:]
+    if recorder.progress.replay.waiting or not all(isinstance(each, CritiqueEvent) for each in added):
+        return False
+    return logged is not None and (ending.reason, ending.turn) == (logged.reason, logged.turn)
+
+
+async def _attempt(recorder: Recorder, code: Flow | None) -> EndingEvent:
     """Runs the workflow until it returns, raises, or has to be stopped."""
     progress = recorder.progress
     outcome: tuple[Ending, int] | None = None

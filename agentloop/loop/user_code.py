@@ -98,12 +98,12 @@ def load(code: Any) -> Any:
     found = code
     if isinstance(code, str):
         where, name = split(code)
+        file = Path(where).absolute()  # the code may change the working folder
         try:
             module = _run_file(Path(where)) if where.endswith(".py") else import_module(where)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - it is the user's code
-            lines = [
-                each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == where
-            ]
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [each.lineno for each in frames if each.filename == str(file)]
             at = f"{where}, line {lines[-1]}" if lines else where
             raise InputError(f"{at}: {type(error).__name__}: {error}") from None
         if not hasattr(module, name):
@@ -120,6 +120,6 @@ def _run_file(file: Path) -> ModuleType:
     if (folder := str(file.parent.resolve())) not in sys.path:
         sys.path.append(folder)
     module = ModuleType(f"workflow_{fingerprint(file.resolve())}")
-    module.__file__, sys.modules[module.__name__] = str(file), module
-    exec(compile(read_text(file), str(file), "exec"), vars(module))
+    module.__file__, sys.modules[module.__name__] = str(file.absolute()), module
+    exec(compile(read_text(file), str(file.absolute()), "exec"), vars(module))
     return module

@@ -42,8 +42,22 @@ class EpisodeRunner:
         """The first shot, and then the arms side by side."""
         if not self.drawers:
             return
+        settings, shared = self.run.manifest.settings, self.recorder(key, log or self.run.episode(key))
+
+        async def run(arm: ArmSpec) -> None:
+            with suppress(CallError):  # it is in the log, and leaves this arm missing
+                await self.workflows.run(for_arm(shared, arm))
+
+        with suppress(CallError):
+            await shared.first_shot()
+            async with asyncio.TaskGroup() as group:
+                for arm in self._order.arms(key):
+                    group.create_task(run(settings.arm(arm)))
+
+    def recorder(self, key: EpisodeKey, log: EpisodeLog) -> Recorder:
+        """For the first shot."""
         settings, scenario = self.run.manifest.settings, self.run.scenario(key.scenario)
-        shared = Recorder(
+        return Recorder(
             task=scenario.request_text,
             task_pictures=scenario.pictures_at(settings.render.size),
             arm=DEFAULT_ARM,
@@ -51,21 +65,10 @@ class EpisodeRunner:
             model=self.drawers[key.model],
             workers=self.workers,
             options=self._options(key),
-            log=log or self.run.episode(key),
+            log=log,
             seed=fingerprint(key),
             find_model=self.find_model,
         )
-
-        async def run(arm: ArmSpec) -> None:
-            recorder = replace(shared, arm=arm.name, described=arm, turns=arm.turns(settings.turns))
-            with suppress(CallError):  # it is in the log, and leaves this arm missing
-                await self.workflows.run(recorder)
-
-        with suppress(CallError):
-            await shared.first_shot()
-            async with asyncio.TaskGroup() as group:
-                for arm in self._order.arms(key):
-                    group.create_task(run(settings.arm(arm)))
 
     def scorer(self, key: EpisodeKey) -> EpisodeScorer:
         return EpisodeScorer(key, self.scores, self._options(key), self.workers, self.judge, self.every_turn)
@@ -82,3 +85,7 @@ class EpisodeRunner:
 
     def _options(self, key: EpisodeKey) -> RenderOptions:
         return options_for(self.scores.scorer.rubrics[key.scenario], self.run.manifest.settings.render)
+
+
+def for_arm(shared: Recorder, arm: ArmSpec) -> Recorder:
+    return replace(shared, arm=arm.name, described=arm, turns=arm.turns(shared.turns))

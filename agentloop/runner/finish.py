@@ -19,10 +19,11 @@ async def finish(
     """The caller holds the run's lock."""
     settings, counter = run.manifest.settings, watcher and _AcrossRounds(watcher)
     while True:
-        scores = run.scores(run.manifest.scorer)
-        outcome = await models.work(
-            run, scores, workers, every_turn=settings.every_turn, workflows=workflows, watcher=counter
-        )
+        with workflows.running(run):
+            scores = run.scores(run.manifest.scorer)
+            outcome = await models.work(
+                run, scores, workers, every_turn=settings.every_turn, workflows=workflows, watcher=counter
+            )
         if not settings.until_decided:
             return outcome
         if outcome.capped:

@@ -80,7 +80,7 @@ class Schedule:
             self._incomplete += left
         problems = dict(self._problems.most_common())
         return RunOutcome(
-            self._runner.run.folder, self._runner.scores.id, self._incomplete, problems, self._ledger.usage
+            self._runner.run.given, self._runner.scores.id, self._incomplete, problems, self._ledger.usage
         )
 
     async def _lane(self, model: str, group: asyncio.TaskGroup, scoring: asyncio.Semaphore) -> None:
@@ -141,7 +141,7 @@ class Schedule:
         if self._watcher:
             total, elapsed = len(self._pending), time.monotonic() - self._started
             left = elapsed * (total - self._finished) / self._finished if self._finished else None
-            folder, usage = self._runner.run.folder, self._ledger.usage
+            folder, usage = self._runner.run.given, self._ledger.usage
             self._watcher(Progress(folder, total, self._finished, self._incomplete, usage, left))
 
     def _explained(self, error: BaseException) -> BaseException:
@@ -149,7 +149,7 @@ class Schedule:
             error = error.exceptions[0]
         if not isinstance(error, OSError) or error.errno not in _OF_THE_DISK:
             return error
-        folder = self._runner.run.folder
+        folder = self._runner.run.given
         return AgentloopError(
             f"cannot write to {folder}: {error.strerror or error}. What is on disk is intact; "
             f"once there is room, `agentloop resume {folder}` carries on"

@@ -1,8 +1,10 @@
 """Gets a run's workflows ready. Code and commands run only if the user's own settings name them."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from pathlib import Path
 
 from agentloop.errors import InputError
 from agentloop.loop import user_code
@@ -13,11 +15,12 @@ from agentloop.loop.user_graph import as_flow
 from agentloop.runner.config import RunConfig
 from agentloop.runner.estimate import uncapped
 from agentloop.trace.arms import ArmSpec, Workflow
-from agentloop.trace.events import Arm
+from agentloop.trace.events import Arm, FailureEvent
 from agentloop.trace.manifest import Settings
 from agentloop.trace.run import Run
 
 RunAgent = Callable[[Recorder], Awaitable[None]]
+UNDER_ANOTHER_NAME = "give the new version another name and add it with `agentloop extend --arms`"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,14 @@ class Loaded:
     agents: Mapping[Arm, RunAgent] = field(default_factory=dict)
     langsmith: bool = False
     warn: Callable[[str], None] = lambda warning: None
+    folder: Path = Path()
+    """The working folder that the code chose as it was imported."""
+
+    @contextmanager
+    def running(self, run: Run) -> Iterator[None]:
+        """Meanwhile the code may change the working folder. Afterwards that is changed back."""
+        with run.pinned(), chdir(self.folder):
+            yield
 
     async def run(self, recorder: Recorder) -> None:
         """Takes an arm of any kind to its ending. Raises `CallError` if it is left missing."""
@@ -40,16 +51,17 @@ class Loaded:
 def load_workflows(
     settings: Settings, config: RunConfig, warn: Callable[[str], None] | None = None
 ) -> Loaded:
-    names = [arm.name for arm in settings.arm_specs if arm.kind == "code"]
-    code = {
-        name: as_flow(user_code.load(workflow_named(name, config.own_workflows()).code)) for name in names
-    }
+    code, folder, home = {}, Path(), Path.cwd()
+    for name in (arm.name for arm in settings.arm_specs if arm.kind == "code"):
+        with chdir(home):
+            code[name] = as_flow(user_code.load(workflow_named(name, config.own_workflows()).code))
+            folder = folder if Path.cwd() == home else Path.cwd()
     warn = warn or (lambda _: None)
     commands = [arm.name for arm in settings.arm_specs if arm.kind == "command"]
     agents = {name: _agent(name, config.own_workflows()[name], warn) for name in commands}
     for warning in uncapped(settings):
         warn(warning)
-    return Loaded(code, agents, config.langsmith, warn)
+    return Loaded(code, agents, config.langsmith, warn, folder)
 
 
 def _agent(name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> RunAgent:
@@ -69,8 +81,8 @@ def carried_on(stored: ArmSpec, config: RunConfig, run: Run) -> ArmSpec:
         fresh = config.arm(name)
         if fresh.fingerprint != stored.fingerprint and not _is_being_mended(stored, fresh, run):
             raise InputError(
-                f'the workflow "{name}" has changed since this run began ({_changes(stored, fresh)}); put it '
-                "back, or give the new version another name and add it with `agentloop extend --arms`"
+                f'the workflow "{name}" has changed since this run began ({_changes(stored, fresh)}); '
+                f"put it back, or {UNDER_ANOTHER_NAME}"
             )
         return fresh
     if stored.kind in ("code", "command"):
@@ -85,9 +97,16 @@ def carried_on(stored: ArmSpec, config: RunConfig, run: Run) -> ArmSpec:
 
 
 def _is_being_mended(stored: ArmSpec, fresh: ArmSpec, run: Run) -> bool:
-    """An agent that has yet to end an episode has no results that a changed command could be mixed with."""
-    logs = map(run.episode, run.manifest.episodes)
-    return stored.kind == fresh.kind == "command" and not any(log.ending(stored.name) for log in logs)
+    """One that has ended no episode has no results to mix. `check_mends` holds failed code to the rest."""
+    if stored.kind != fresh.kind or not stored.needs_settings:
+        return False
+    ended = failed = False
+    for log in map(run.episode, run.manifest.episodes):
+        if log.ending(stored.name):
+            ended = True
+        elif any(each.kind in ("code", "bad-request") for each in log.of(FailureEvent, stored.name)):
+            failed = True
+    return not ended or (failed and stored.kind == "code")
 
 
 def _changes(one: ArmSpec, other: ArmSpec) -> str:

@@ -32,6 +32,8 @@ class _Unanswered(Record):
 class Run:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
+        self.given = folder
+        """Its folder as the user named it, for messages."""
         self.manifest = manifest
         self._named: dict[str, Scenario] = {}
 
@@ -51,6 +53,15 @@ class Run:
     @property
     def name(self) -> str:
         return self.folder.resolve().name
+
+    @contextmanager
+    def pinned(self) -> Iterator[None]:
+        """Meanwhile a change of the working folder moves none of its files."""
+        self.folder = self.given.absolute()
+        try:
+            yield
+        finally:
+            self.folder = self.given
 
     def save_manifest(self, manifest: Manifest) -> None:
         write_record(self.folder / MANIFEST_NAME, manifest)

@@ -124,3 +124,15 @@ def test_so_does_what_a_program_prints(capfd):
         os.system("echo debug")
     print("{}")
     assert tuple(capfd.readouterr()) == ("{}\n", "debug\n")
+
+
+@pytest.mark.parametrize(("on_import", "later"), [("os.chdir('sub')", "pass"), ("pass", "os.chdir('sub')")])
+def test_a_change_of_folder_moves_none_of_the_runs_files(run_code, tmp_path, on_import, later):
+    Path("sub").mkdir()
+    Path("sub/own.txt").touch()
+    source = f"import os\n{on_import}\nasync def flow(ctx):\n    {later}\n    open('own.txt').close()\n"
+    done = run_code(source + "    open(__file__).close()\n" + DRAW, "--max-cost", 5)
+
+    assert Path.cwd() == tmp_path and list(Path("sub").iterdir()) == [Path("sub/own.txt")]
+    assert "Writing to run\n" in done.err and done.json["looped"][0]["turns"] == 1
+    assert api.audit("run").verdict == "pass"

@@ -68,6 +68,7 @@ MODULES = {
     "render.still": "render.tree",
     "render.worker_process": "workers.process",
     "render.workers": "workers.local",
+    "report.episodes": "Drawing=DrawingView",
     "report.hanging": "report.gallery_builder Curator=GalleryBuilder",
     "report.links": "Links=SiteLinks",
     "runner.adopt": "commands.import_drawings workers.select",

@@ -14,7 +14,8 @@ from agentloop.records import sha256
 from agentloop.render.film import read_frames
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.calls_made import calls_made
-from agentloop.trace.events import FailureEvent
+from agentloop.trace.episode import turn_stem
+from agentloop.trace.events import Arm, FailureEvent
 from agentloop.trace.files import inside
 from agentloop.trace.legend import LEGEND_CHUNK, Legend
 from agentloop_tui.data.episode import Turn
@@ -104,8 +105,9 @@ def evidence(path: Path) -> tuple[Film, dict[str, str]]:
         return Film((whole.crop((0, 0, whole.width, min(whole.height, legend.height))),)), legend.tints
 
 
-def thumbnail(folder: Path, stem: str) -> Film:
-    """A turn's or a preview's picture without reading its log. Of an animation, the first frame."""
+def thumbnail(folder: Path, arm: Arm | None, turn: int, stem: str | None = None) -> Film:
+    """A turn's picture, or that of its preview at `stem`. Of an animation, the first frame."""
+    stem = turn_stem(arm, turn) if stem is None else stem
     paths = [path for suffix in ("webp", "png") if (path := inside(folder, f"{stem}.{suffix}")).exists()]
     if not paths:
         raise InputError("No picture.")

@@ -9,7 +9,6 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
-from agentloop.trace.episode import turn_stem
 from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
 from agentloop_tui.feed import Feed
@@ -149,7 +148,8 @@ class BoardsScreen(RunScreen):
             [
                 Thumbnail(
                     view.run.episode_folder(line.key),
-                    turn_stem(line.arm, line.final or 0),
+                    line.arm,
+                    line.final or 0,
                     joined([words.score(line.task), phrase(line.key.scenario, "$muted")], " "),
                 )
                 for line in islice(own, 6 if self.query_one("#row").size.height >= _TWO_ROWS else 3)

@@ -13,7 +13,6 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from agentloop.boards.figures import UNKNOWN, dollars
-from agentloop.trace.episode import turn_stem
 from agentloop.trace.events import Arm
 from agentloop_tui.data.critiques import Critique
 from agentloop_tui.data.episode import Episode, Playhead
@@ -177,9 +176,7 @@ class EpisodesScreen(RunScreen):
         if (line := self.table.current) and (line.reported or line.first is not None):
             folder = self.feed.view.run.episode_folder(line.key)
             exhibits.append(
-                Thumbnail(
-                    folder, turn_stem(None, 0), joined([phrase("first shot"), words.score(line.first)], " ")
-                )
+                Thumbnail(folder, None, 0, joined([phrase("first shot"), words.score(line.first)], " "))
             )
             if line.final is not None:
                 caption = joined(
@@ -190,7 +187,7 @@ class EpisodesScreen(RunScreen):
                     ],
                     " ",
                 )
-                exhibits.append(Thumbnail(folder, turn_stem(line.arm, line.final), caption))
+                exhibits.append(Thumbnail(folder, line.arm, line.final, caption))
         self.query_one(Gallery).show(exhibits)
 
     def _ask(self, **changes: Any) -> None:

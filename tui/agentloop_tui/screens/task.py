@@ -41,7 +41,7 @@ class TaskScreen(Framed):
             self._pictures += [
                 (
                     ", ".join(filter(None, [each.name, each.fate])),
-                    partial(thumbnail, turn.folder, each.stem),
+                    partial(thumbnail, turn.folder, each.preview.arm, turn.number, each.stem),
                 )
                 for each in turn.candidates
             ]

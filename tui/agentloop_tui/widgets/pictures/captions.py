@@ -6,6 +6,7 @@ from textual.content import Content
 
 from agentloop.boards.figures import UNKNOWN
 from agentloop.errors import InputError
+from agentloop.trace.candidates import Candidate
 from agentloop.trace.files import inside
 from agentloop.trace.scorecard import Verdict
 from agentloop_tui.data.episode import Episode, Turn
@@ -43,16 +44,15 @@ def candidate_thumbnails(turn: Turn, most: int) -> list[Thumbnail]:
     """Where there are too many, the kept ones are among those shown."""
     shown = sorted(turn.candidates, key=lambda each: each.kept_as is None)[:most]
     return [
-        Thumbnail(
-            turn.folder,
-            each.stem,
-            phrase(f"{each.preview.number} ✓ kept", "bold $success")
-            if each.fate
-            else phrase(each.preview.number, "$muted"),
-        )
+        Thumbnail(turn.folder, each.preview.arm, turn.number, _candidate_caption(each), each.stem)
         for each in turn.candidates
         if each in shown
     ]
+
+
+def _candidate_caption(candidate: Candidate) -> Content:
+    number = candidate.preview.number
+    return phrase(f"{number} ✓ kept", "bold $success") if candidate.fate else phrase(number, "$muted")
 
 
 def show_turn(

@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.containers import Container
 from textual.content import Content
 
+from agentloop.trace.events import Arm
+
 if TYPE_CHECKING:
     from agentloop_tui.widgets.pictures.picture import Picture
 
 
 class Thumbnail(NamedTuple):
     folder: Path
-    stem: str
-    """Of its files in the folder."""
+    arm: Arm | None
+    turn: int
     caption: Content
+    stem: str | None = None
+    """That of a preview's files, if it is a candidate for the turn."""
 
 
 class Gallery(Container):
@@ -40,5 +44,5 @@ class Gallery(Container):
         for place, picture in enumerate(self._pictures):
             picture.display = place < len(exhibits)
             if picture.display:
-                folder, stem, caption = exhibits[place]
-                picture.show(partial(thumbnail, folder, stem), caption)
+                folder, arm, turn, caption, stem = exhibits[place]
+                picture.show(partial(thumbnail, folder, arm, turn, stem), caption)

@@ -13,6 +13,7 @@ from agentloop.runner.budget import spent_on
 from agentloop.runner.config import RunConfig
 from agentloop.runner.estimate import CostEstimate, Work, estimate_for
 from agentloop.runner.finish import finish
+from agentloop.runner.mending import check_mends
 from agentloop.runner.plan import add_scenarios, conditions, planned_episodes
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
@@ -71,6 +72,7 @@ def extend(
         async def carry_out(workers: Workers) -> RunOutcome:
             protocol = conditions(settings, rubrics)
             _require_same_protocol(opened, protocol.model_dump())
+            await check_mends(opened, settings, workflows, workers)
             specs = {spec.title: spec for spec in reversed(settings.askable)}
             spent = 0.0 if settings.max_cost is None else spent_on(opened, specs, settings.judge)
             connected = resources.models_of(settings, spent)

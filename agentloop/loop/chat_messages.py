@@ -86,7 +86,7 @@ def message_for_langchain(message: Message) -> BaseMessage:
     if message.role == "tool":
         return ToolMessage(content, tool_call_id=message.answers)
     if message.role != "assistant":
-        return ChatMessage(content, role=message.role)
+        return ChatMessage(content=content, role=message.role)
     return AIMessage(content, **_besides_content(message))
 
 

@@ -46,7 +46,7 @@ class ContextChatModel(BaseChatModel):
         """A model, because LangChain's own binding loses its settings in `bind_tools`."""
         return self.model_copy(update={"settings": self.settings | _checked(settings)})
 
-    def bind_tools(self, tools: Sequence[Any], **settings: Any) -> Self:  # type: ignore[override]
+    def bind_tools(self, tools: Sequence[Any], **settings: Any) -> Self:
         return self.bind(tools=tools, **settings)
 
     def with_structured_output(

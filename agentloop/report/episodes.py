@@ -191,7 +191,7 @@ def _course(
     def shown(candidate: Candidate) -> CandidateView:
         preview = candidate.preview
         still, frames = (
-            each and media.stored(run, log.folder, each) for each in (preview.png, preview.frames)
+            media.stored(run, log.folder, each) if each else None for each in (preview.png, preview.frames)
         )
         picture = frames or still
         return CandidateView(

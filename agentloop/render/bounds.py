@@ -97,6 +97,8 @@ def _probe(element: Element, viewport: Canvas) -> tuple[Element, Element]:
     elif next(named(element, "use", "textPath"), None) is not None:
         inner.append(definitions_for(subject, by_id(element.getroottree().getroot())))
     etree.strip_attributes(inner, *_PAINTING)
+    for frame in named(inner, "svg", "symbol"):
+        frame.set("overflow", "visible")  # cropped to less than a pixel, its outlines would be lost
     return probe, inner
 
 

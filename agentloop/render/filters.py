@@ -7,7 +7,7 @@ from functools import cached_property
 from lxml import etree
 
 from agentloop.render.bounds import fill_box, grown, paint_box
-from agentloop.render.canvas import Canvas
+from agentloop.render.canvas import Canvas, view_box_of
 from agentloop.render.css.compute import viewport_inside
 from agentloop.render.css.filter_functions import effect_of
 from agentloop.render.css.tokens import words
@@ -27,6 +27,9 @@ def match_browser_filters(root: Element, viewport: Canvas | None = None) -> list
     for displacement in named(root, "feDisplacementMap"):
         scale = length(displacement.get("scale", "")) or 0.0
         displacement.set("scale", str(math.sqrt(abs(scale))))  # resvg multiplies by the scale twice
+    for frame in named(root, "svg", "symbol"):
+        if frame is not root and frame.get("filter", "none") != "none":
+            _filter_inside(frame)
     filtered = [element for element in root.iter("*") if element.get("filter", "none") != "none"]
     if not filtered:
         return []
@@ -34,6 +37,17 @@ def match_browser_filters(root: Element, viewport: Canvas | None = None) -> list
     for element in reversed(filtered):  # a group must have room for its children's shadows
         rewriter.rewrite(element)
     return rewriter.warnings
+
+
+def _filter_inside(frame: Element) -> None:
+    """A browser crops a nested `<svg>` first, and then filters it in the units of its viewBox."""
+    content = etree.Element(tag("svg"), overflow=frame.get("overflow", "hidden"))
+    if box := view_box_of(frame):
+        content.attrib.update({name: str(getattr(box, name)) for name in _REGION})
+        content.set("viewBox", box.view_box)
+    content.extend(frame)
+    etree.SubElement(frame, tag("g"), filter=frame.attrib.pop("filter", "")).append(content)
+    frame.set("overflow", "visible")
 
 
 class _Rewriter:

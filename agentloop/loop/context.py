@@ -198,7 +198,7 @@ class Context:
         from agentloop.render.canvas import Canvas
 
         area = Canvas(*map(float, (x, y, width, height)))
-        return await self._view(views.zoom, drawing, area, beside and _picture(beside))
+        return await self._view(views.zoom, drawing, area, _picture(beside) if beside else None)
 
     async def beside(self, picture: bytes, drawing: Drawing | None = None) -> bytes:
         """A picture on the left, and the whole drawing on the right."""

@@ -88,10 +88,10 @@ def _paint(root: Element, shapes: list[Element], places: Collection[int], size: 
     others = {shape: shape.get("opacity", "1") for place, shape in enumerate(shapes) if place not in places}
     for shape in others:
         shape.set("opacity", "0")  # taking it out would move the clips and masks that follow its group's box
-    alpha = layer_of(root, size).getchannel("A")
+    layer = layer_of(root, size)
     for shape, opacity in others.items():
         shape.set("opacity", opacity)
-    return np.asarray(alpha) / 255
+    return _opacity(layer)
 
 
 def _over(options: RenderOptions, shape: tuple[int, ...]) -> Plane:
@@ -99,7 +99,12 @@ def _over(options: RenderOptions, shape: tuple[int, ...]) -> Plane:
     if not (options.additions and options.additions.over):
         return np.zeros(shape)
     cover = picture_of(options.additions.over, "over", options.size).resize((shape[1], shape[0]))
-    return np.asarray(cover.getchannel("A")) / 255
+    return _opacity(cover)
+
+
+def _opacity(picture: Image.Image) -> Plane:
+    levels: Plane = np.asarray(picture.getchannel("A"), np.float64)
+    return levels / 255
 
 
 def _outlines(picture: Image.Image) -> NDArray[np.bool_]:

@@ -30,6 +30,7 @@ def test_a_critic_inspects_with_more_views_at_another_size(provider, workers, tm
     assert [len(call.pictures) for call in later] == [2, 2, 4, 4] and "4. what the last revision" in later[
         2
     ].text
+    assert "2. the same, under a grid" in later[0].text and "3. the latest SVG, under a grid" in later[2].text
     assert {Image.open(io.BytesIO(png)).size for call in later for png in call.pictures} == {(128, 128)}
     assert len(first.body["messages"]) == 1 and all(call.text.startswith("Be brief.") for call in later)
     log = only_log(folder)

@@ -15,7 +15,7 @@ from agentloop.trace.manifest import EpisodeKey
 
 _REASONING = 4
 """A first episode is expected to cost this many times its estimate, which leaves out reasoning."""
-_SURPRISE = 16
+_SURPRISE = 64
 """After n episodes, the next is feared to cost 1 + this / n times the dearest of them."""
 
 

@@ -41,6 +41,9 @@ def compare(
     at_calls: Annotated[
         int | None, Option(metavar="N", help="Score each episode as it stood after this many model calls.")
     ] = None,
+    by: Annotated[
+        list[str] | None, Option(metavar="SETTING", help="Show the effect of a sweep's setting. Repeatable.")
+    ] = None,
 ) -> None:
     """Say whether looking helped, by how much, and at what cost.
 
@@ -62,11 +65,12 @@ def compare(
             margin=None if margin is None else margin / 100,
             at_cost=at_cost,
             at_calls=at_calls,
+            by=[name.strip() for names in by or () for name in names.split(",")],
         )
-        _print_comparison(comparison, form, detail=detail)
-    elif metric != "task" or cut or margin is not None:
+        _print_comparison(comparison, form, detail=detail, by_setting=bool(by))
+    elif metric != "task" or cut or margin is not None or by:
         raise InputError(
-            "--scorers compares verdicts, so it takes no --metric, --margin, --at-cost or --at-calls"
+            "--scorers compares verdicts, so it takes no --metric, --margin, --by, --at-cost or --at-calls"
         )
     elif len(runs) > 1 or scorer:
         raise InputError("--scorers compares two scorers of one run; give one RUN and no --scorer")
@@ -75,22 +79,24 @@ def compare(
     gates.enforce(runs, wanted, scorers[1] if scorers else scorer)
 
 
-def _print_comparison(comparison: "Comparison", form: Format, *, detail: bool) -> None:
+def _print_comparison(comparison: "Comparison", form: Format, *, detail: bool, by_setting: bool) -> None:
     from agentloop.cli.document import Block, Heading, Paragraph, print_document
     from agentloop.cli.terminal import print_json
     from agentloop.tables.compare import match_sheets, model_sheets, title_of
+    from agentloop.tables.experiments import effect_sheets, how_rounds_ended, what_can_be_seen
     from agentloop.tables.summary import summary_sentences, summary_sheet
     from agentloop.tables.votes import vote_sheets
 
     if form == "json":
         print_json(comparison)
         return
-    blocks: list[Block] = []
+    blocks: list[Block] = [*effect_sheets(comparison.effects)] if by_setting or detail else []
     for summary in comparison.summaries:
-        blocks += [summary_sheet(summary), Paragraph(summary_sentences(summary))]
+        blocks += [summary_sheet(summary, brief=not detail), Paragraph(summary_sentences(summary))]
     blocks += vote_sheets(comparison.votes)
     blocks += [] if detail else match_sheets(comparison, only_across=True)
-    blocks.append(Paragraph([*comparison.caveats, *comparison.notes], warns=True))
+    size = [*what_can_be_seen(comparison.contrasts), *how_rounds_ended(comparison.decisions)]
+    blocks.append(Paragraph([*size, *comparison.caveats, *comparison.notes], warns=True))
     if detail:
         for each in comparison.headlines:
             title = title_of(comparison, each) + (" on unseen tasks" if each.unseen else "")

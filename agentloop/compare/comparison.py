@@ -10,6 +10,9 @@ from agentloop.boards.row_data import Metric, RowData, entries_of, reader
 from agentloop.boards.scored_run import ScoredRun, open_runs
 from agentloop.compare.advice import each_once
 from agentloop.compare.contrasts import FIRST, Contrast, Spending, contrasts_among
+from agentloop.compare.decisions import Decision, decisions_of
+from agentloop.compare.effect_sentences import effect_sentences, one_for_each_sweep
+from agentloop.compare.effects import Effect, effects_among, only
 from agentloop.compare.head_to_head import Match, matches_among
 from agentloop.compare.sentences import Headline, findings, headline, leading
 from agentloop.compare.spend import AtSpend, Spend
@@ -57,6 +60,10 @@ class Comparison(Record):
     """Those of all the headlines, each once."""
     votes: tuple[Votes, ...] = ()
     """What raters chose, in the runs that have votes."""
+    effects: tuple[Effect, ...] = ()
+    """One for each setting that a sweep varies."""
+    decisions: tuple[Decision, ...] = ()
+    """Where each `--until-decided` run stands, on whole episodes."""
 
 
 def compare(
@@ -68,17 +75,19 @@ def compare(
     margin: float | None = None,
     at_cost: float | None = None,
     at_calls: int | None = None,
+    by: str | Sequence[str] = (),
 ) -> Comparison:
     """Compare the arms, models and runs, each run as scored by `scorer`, or else by its newest scorer.
 
     `against` is the arm that workflows are held against, in place of `look`. `margin` is the difference, from
     0 to 1, that is too small to matter. `at_cost` (US dollars) or `at_calls` cuts each episode off there.
+    `by` names the settings of a sweep whose effects are wanted, if not all.
     """
     if margin is not None and not 0 < margin < 1:
         raise InputError(f"--margin: {100 * margin:g} points is not between 0 and 100")
     spend = Spend.of(at_cost, at_calls)
     sources = [replace(source, margin=margin) for source in open_runs(runs, scorer)]
-    return comparison_of(sources, against, metric, spend)
+    return comparison_of(sources, against, metric, spend, [by] if isinstance(by, str) else by)
 
 
 def comparison_of(
@@ -86,6 +95,7 @@ def comparison_of(
     against: Arm | None = None,
     metric: Metric = "task",
     spend: Spend | None = None,
+    by: Sequence[str] = (),
 ) -> Comparison:
     known = dict.fromkeys(arm for source in sources for arm in source.manifest.settings.arms)
     if against and against not in known:
@@ -108,11 +118,15 @@ def comparison_of(
     caveats: defaultdict[str, list[str]] = defaultdict(list)
     for title, each in zip(titles, headlines, strict=True):
         caveats[title] += each.caveats
-    summaries = _summaries(list(zip(titles, arms, contrasts, strict=True)), metric, curves, stops)
+    effects = [effect for own in arms for effect in effects_among(own, metric)]
+    effects = only(effects, by) if by else effects
+    summaries = _summaries(list(zip(titles, arms, contrasts, strict=True)), metric, curves, stops, effects)
     return Comparison(
         summaries=tuple(each.model_copy(update={"spend": spend}) for each in summaries),
         caveats=tuple(each_once(caveats)),
         votes=votes_of(sources),
+        effects=tuple(effects),
+        decisions=tuple(each for source in sources for each in decisions_of(source)),
         headlines=tuple(headlines),
         contrasts=tuple(each for each in everything if not each.control),
         controls=tuple(each for each in everything if each.control),
@@ -143,7 +157,11 @@ def _require_scores(entries: Sequence[RowData], metric: Metric) -> None:
 
 
 def _summaries(
-    models: Sequence[_Model], metric: Metric, curves: Sequence[Curve], stops: Sequence[Stops]
+    models: Sequence[_Model],
+    metric: Metric,
+    curves: Sequence[Curve],
+    stops: Sequence[Stops],
+    effects: Sequence[Effect],
 ) -> Iterator[Summary]:
     boards: defaultdict[str, list[_Model]] = defaultdict(list)
     for model in models:
@@ -151,7 +169,8 @@ def _summaries(
     for group in boards.values():
         titled = [(title, entry) for title, rows, _ in group for entry in rows[1:] or rows]
         entries = [entry for _, entry in titled]
-        said = findings({title: (rows[0], contrasts) for title, rows, contrasts in group})
+        said = [each for title, rows, _ in group for each in effect_sentences(title, rows[0], effects)]
+        said += findings({title: (rows[0], one_for_each_sweep(rows[0], own)) for title, rows, own in group})
         summary = summary_of(cohort_of(entries), entries, [title for title, _ in titled], metric, said)
         yield summary.model_copy(update={"won": tuple(_won(summary, group, curves, stops))})
 

@@ -3,21 +3,33 @@
 from collections.abc import Iterator, Sequence
 
 from agentloop.boards.figures import in_points, interval, points
-from agentloop.compare.effects import Effect
+from agentloop.boards.row_data import RowData
+from agentloop.compare.contrasts import Contrast
+from agentloop.compare.effects import Effect, value_in_words
 from agentloop.plaintext import listed, one_line
 
 
-def effect_sentences(title: str, effects: Sequence[Effect]) -> Iterator[str]:
-    """`effects` are those of one model."""
+def effect_sentences(title: str, entry: RowData, among: Sequence[Effect]) -> Iterator[str]:
+    """One for each sweep of the entry's model."""
+    whose = entry.run, entry.model, entry.unseen
+    effects = [each for each in among if (each.run, each.model, each.unseen) == whose]
     for workflow in dict.fromkeys(each.workflow for each in effects):
         own = [each for each in effects if each.workflow == workflow and each.mean is not None]
         said = [_mattered(each) for each in own if _verdict(each) == "clear"]
         if small := [each.setting for each in own if _verdict(each) == "small"]:
-            said.append(f"{listed(small, 4)} changed it by less than {in_points(own[0].standard.margin)}")
+            said.append(f"{listed(small, 4)} made a difference of under {in_points(own[0].standard.margin)}")
         if unsure := [each.setting for each in own if _verdict(each) == "open"]:
             said.append(f"the data cannot tell the effect of {listed(unsure, 4)}")
         if said:
             yield one_line(f"{title}: in {workflow}, {'; '.join(said)}.")
+
+
+def one_for_each_sweep(entry: RowData, contrasts: Sequence[Contrast]) -> list[Contrast]:
+    """Of each sweep, only the contrasts of the arm that scored most."""
+    sweep_of = {arm.name: arm.swept.workflow for arm in entry.source.manifest.settings.arm_specs if arm.swept}
+    gains = [each for each in contrasts if each.over is None and each.arm in sweep_of]
+    best = {sweep_of[each.arm]: each.arm for each in sorted(gains, key=lambda each: each.after or 0.0)}
+    return [each for each in contrasts if each.arm not in sweep_of or each.arm in best.values()]
 
 
 def _verdict(effect: Effect) -> str:
@@ -33,6 +45,6 @@ def _mattered(effect: Effect) -> str:
     spread = "no spread" if low == high else f"95% CI {interval(low, high)}"
     winner, loser = (effect.value, effect.over) if ahead else (effect.over, effect.value)
     return (
-        f"{effect.setting} matters: {one_line(str(winner), 40)} beat {one_line(str(loser), 40)} by "
+        f"{effect.setting} matters: {value_in_words(winner)} beat {value_in_words(loser)} by "
         f"{points(abs(effect.mean or 0.0))} points ({f'on these tasks, {spread}' if here else spread})"
     )

@@ -10,6 +10,7 @@ from agentloop.boards.intervals import Paired, averaged, mean_of
 from agentloop.boards.row_data import Metric, RowData
 from agentloop.boards.row_scores import Place, RowScores
 from agentloop.errors import InputError
+from agentloop.plaintext import one_line
 from agentloop.trace.arms import Choice, Swept
 from agentloop.trace.events import Arm
 
@@ -61,6 +62,10 @@ def only(effects: Sequence[Effect], settings: Sequence[str]) -> list[Effect]:
         why = f"the settings that vary are {known}" if known else "that takes a run with a `sweep`"
         raise InputError(f'--by: there is no effect of "{unknown[0]}"; {why}')
     return [each for each in effects if names(each).intersection(settings)]
+
+
+def value_in_words(value: Choice) -> str:
+    return str(value).lower() if isinstance(value, bool) else one_line(str(value), 30)
 
 
 def _effects(arms: Sequence[tuple[Swept, RowScores]], metric: Metric) -> Iterable[Effect]:

@@ -31,6 +31,8 @@ class SummaryRow(Record):
     """All three in the summary's `metric`."""
     on_board: LoopedRow | Row
     """With its rank, cost, pace and marks."""
+    sweep: Arm | None = None
+    """The workflow whose sweep made its arm."""
 
     @property
     def name(self) -> str:
@@ -120,6 +122,7 @@ def _row(title: str, scores: RowScores, on_board: Row, metric: Metric) -> Summar
         final=scores.mean if arm else None,
         gain=scores.minus(first) if arm else Difference(),
         on_board=on_board,
+        sweep=workflow.swept.workflow if (workflow := scores.entry.workflow) and workflow.swept else None,
     )
 
 

@@ -1,19 +1,19 @@
 """A sweep's effects, the end of an `--until-decided` run, and what a run could have seen, as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from agentloop.boards.figures import in_points, interval, points
 from agentloop.boards.power import seen_by
 from agentloop.compare.contrasts import Contrast
 from agentloop.compare.decisions import Decision
-from agentloop.compare.effects import Effect
+from agentloop.compare.effects import Effect, value_in_words
 from agentloop.plaintext import counted, listed, one_line
 from agentloop.tables.sheet import Lines, Sheet
 
 
 def effect_sheets(effects: Sequence[Effect]) -> list[Sheet]:
     lines = Lines(effects)
-    owners = {
+    owners: dict[str, Callable[[Effect], str]] = {
         "run": lambda each: each.run,
         "model": lambda each: each.model,
         "workflow": lambda each: each.workflow,
@@ -21,7 +21,7 @@ def effect_sheets(effects: Sequence[Effect]) -> list[Sheet]:
     }
 
     def scores(effect: Effect) -> str:
-        return ", ".join(f"{one_line(str(value), 24)}: {points(score)}" for value, score in effect.scores)
+        return ", ".join(f"{value_in_words(value)}: {points(score)}" for value, score in effect.scores)
 
     return lines.sheet(
         "Effects",
@@ -29,6 +29,9 @@ def effect_sheets(effects: Sequence[Effect]) -> list[Sheet]:
         *(lines.key(heading, cell) for heading, cell in owners.items() if len(set(map(cell, effects))) > 1),
         lines.key("setting", lambda each: one_line(each.setting)),
         lines.always("scores", scores, numeric=False),
+        lines.always(
+            "pair", lambda each: f"{value_in_words(each.value)} - {value_in_words(each.over)}", numeric=False
+        ),
         lines.always("effect", lambda each: each.difference.shown),
         lines.telling("95% CI", lambda each: each.difference.shown_interval),
         lines.telling("on these tasks", lambda each: each.difference.shown_on_these_tasks),

@@ -8,11 +8,14 @@ from agentloop.compare.summary import MovedItem, Summary, SummaryRow
 from agentloop.plaintext import listed
 from agentloop.tables.sheet import Lines, Sheet
 
+_MOST_OF_A_SWEEP = 4
 _MOST_BARGAINS = 3
 
 
-def summary_sheet(summary: Summary) -> Sheet:
-    lines, cohort = Lines(summary.rows), summary.cohort
+def summary_sheet(summary: Summary, *, brief: bool = False) -> Sheet:
+    """If `brief`, a sweep shows only its best few arms."""
+    rows = _best_of_each_sweep(summary.rows) if brief else summary.rows
+    lines, cohort = Lines(rows), summary.cohort
     shared = [
         mark for mark in summary.rows[0].on_board.marks if all(mark in r.on_board.marks for r in summary.rows)
     ]
@@ -40,7 +43,17 @@ def summary_sheet(summary: Summary) -> Sheet:
     scale += [f"at {summary.spend.shown} an episode"] if summary.spend else []
     about = [cohort.conditions, *scale, *(mark for mark in shared if mark not in cohort.conditions)]
     about += [] if priced else ["cost unknown"]
-    return Sheet(summary.title, ", ".join(about), tuple(filter(None, columns)), subjects=summary.rows)
+    about += [f"{len(rows)} of {len(summary.rows)} rows"] if len(rows) < len(summary.rows) else []
+    return Sheet(summary.title, ", ".join(about), tuple(filter(None, columns)), subjects=rows)
+
+
+def _best_of_each_sweep(rows: Sequence[SummaryRow]) -> tuple[SummaryRow, ...]:
+    def ahead(place: int) -> int:
+        return sum(
+            (each.title, each.sweep) == (rows[place].title, rows[place].sweep) for each in rows[:place]
+        )
+
+    return tuple(row for place, row in enumerate(rows) if not row.sweep or ahead(place) < _MOST_OF_A_SWEEP)
 
 
 def _places(row: Row) -> str:

@@ -21,8 +21,7 @@ def balls(families):
 
 
 def ball(score):
-    """The view box is always right, which is half of the score."""
-    x = 257 + 400 * (1 - min(0.94, max(0.51, round(score, 2))))
+    x = 257 + 200 * (1 - min(0.94, max(0.06, round(score, 2))))
     return f'<svg viewBox="0 0 512 512"><circle id="ball" cx="{x:.1f}" cy="256" r="40"/></svg>'
 
 

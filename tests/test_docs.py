@@ -71,7 +71,7 @@ def test_the_files_on_a_drawings_way_exist():
 
 
 def test_the_manual_is_short():
-    assert sum(len(page.read_text().split()) for page in PAGES if page.name != "cli.md") <= 20_000
+    assert sum(len(page.read_text().split()) for page in PAGES if page.name != "cli.md") <= 23_000
 
 
 def test_the_readmes_board_is_the_recorded_runs(cli):

@@ -51,7 +51,7 @@ def show_workflow(name: Arm, config: RunConfig | None = None) -> ShownWorkflow:
         graph = user_code.load(code)
         files = {str(arm.settings.code): read_text(user_code.file_of(code))} if isinstance(code, str) else {}
     elif arm.kind == "graph":
-        own = {f"{step}.jinja": text for step, text in arm.sources.items()}
+        own = {f"{step}.jinja": text for step, text in arm.sources.items() if step != "edits"}
         graph, files = GRAPH, PROMPTS.sources("context", "inspect", "revise") | own
     else:
         graph, files = None, PROMPTS.sources("agent" if arm.kind == "command" else "pick")

@@ -7,6 +7,7 @@ from typing import Any
 
 from agentloop.errors import InputError
 from agentloop.loop import user_code, user_command
+from agentloop.loop.edits import EDIT_FORMS
 from agentloop.loop.templates import PROMPTS, check_template, extra_templates
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import file_name, one_line
@@ -64,6 +65,8 @@ def describe(
         if path := getattr(workflow, step):
             sources[step], stored[step] = read_text(Path(path)), Path(path).name
             check_template(sources[step], path)
+    if workflow.edits:
+        sources["edits"] = EDIT_FORMS
     if workflow.code is not None:
         sources["code"], stored["code"] = (
             user_code.code_hash(workflow.code),

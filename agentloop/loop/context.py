@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from pydantic import BaseModel
 
+from agentloop.loop.attempts import attempts_something
 from agentloop.loop.drawing import Drawing, Task
 from agentloop.loop.recorder import Recorder
 from agentloop.loop.user_thread import from_any_thread
@@ -82,10 +83,11 @@ class Context:
 
     def conversation(self) -> list[Message]:
         """The first shot as a conversation to carry on: the task, and the model's reply."""
-        return [
-            Message("user", self.task.text, self.task.pictures),
-            Message("assistant", self.first_reply.text),
-        ]
+        return [Message("user", self.task.text, self.task.pictures), self.first_reply.message]
+
+    def attempted(self, reply: Reply, tools: Sequence[Tool] = ()) -> bool:
+        """Whether a reply tries to draw, edit or call a tool, however badly. If not, the model is done."""
+        return attempts_something(reply, tools)
 
     async def ask(
         self,

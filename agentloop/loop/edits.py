@@ -1,38 +1,97 @@
-"""Search-and-replace edits, as coding agents write them."""
+"""Edits as coding agents write them: search-and-replace blocks, or else the hunks of a unified diff."""
 
 import re
+from dataclasses import dataclass
 
 from agentloop.models.thinking import without_thinking
 from agentloop.render.rendering import DrawingError, excerpt
 
-_BLOCK = re.compile(
-    r"^[ \t]*<{5,9} ?SEARCH[^\n]*\n(.*?)^[ \t]*={5,9}[ \t]*\n(.*?)^[ \t]*>{5,9} ?REPLACE",
-    re.DOTALL | re.MULTILINE,
+EDIT_FORMS = "search-and-replace blocks and unified diffs"
+"""Part of the fingerprint of a workflow with `edits`."""
+
+_OPENING = re.compile(r"^[ \t]*<{5,9} ?SEARCH[^\n]*\n?", re.MULTILINE)
+_DIVIDER = re.compile(r"^[ \t]*={5,9}[ \t]*\n", re.MULTILINE)
+_CLOSING = re.compile(r"^[ \t]*>{5,9} ?REPLACE", re.MULTILINE)
+_HUNK = re.compile(
+    r"""^(?:@@.*|\+\+\+[ ].*|```+[ ]?(?:diff|patch)[ ]*)\n
+    (   (?:(?!```|@@|\*\*\*|diff[ ]|---[ ].*\n\+\+\+[ ]) .+\n?  # a line that starts nothing else
+        |  \n(?=\n*[-+ ])                                       # or a blank one, if the hunk goes on
+        )+
+    )""",
+    re.MULTILINE | re.VERBOSE,
 )
-_OPENING = re.compile(r"^[ \t]*<{5,9} ?SEARCH", re.MULTILINE)
+_FORM = "Each edit needs the lines <<<<<<< SEARCH, ======= and >>>>>>> REPLACE."
+
+
+@dataclass(frozen=True)
+class Edit:
+    search: str
+    replacement: str
+    called: str
+    """What an error calls `search`."""
 
 
 def has_edits(reply: str) -> bool:
-    return _OPENING.search(without_thinking(reply)) is not None
+    """A diff beside a whole drawing only explains it."""
+    text = _answer(reply)
+    return bool(_OPENING.search(text) or (_hunks(text) and "<svg" not in _HUNK.sub("", text)))
 
 
 def apply_edits(source: str, reply: str) -> str:
     """All of the reply's edits, in order, or a `DrawingError` that tells the model why not."""
-    text = without_thinking(reply).replace("\r\n", "\n")
-    blocks = _BLOCK.findall(text)
-    if not blocks or len(blocks) != len(_OPENING.findall(text)):
-        raise _refused("Each edit needs the lines <<<<<<< SEARCH, ======= and >>>>>>> REPLACE.")
-    for number, (search, replacement) in enumerate(blocks, start=1):
-        # Models seldom reproduce indentation exactly, and it means nothing here.
-        pattern = r"\s+".join(map(re.escape, search.split()))
-        found = list(re.finditer(pattern, source)) if pattern else []
-        if len(found) != 1:
-            where = f"is in the SVG {len(found)} times" if found else "is not in the SVG"
-            raise _refused(
-                f'The SEARCH text of edit {number} {where}: "{excerpt(search, 120)}". It must match once.'
-            )
-        source = source[: found[0].start()] + replacement.strip() + source[found[0].end() :]
+    text = _answer(reply)
+    edits = _blocks(text) or _hunks(text)
+    if not edits:
+        raise _refused(_FORM)
+    for edit in edits:
+        source = _applied(edit, source)
     return source
+
+
+def _applied(edit: Edit, source: str) -> str:
+    # Models seldom reproduce indentation exactly, and it means nothing here.
+    pattern = r"\s+".join(map(re.escape, edit.search.split()))
+    found = list(re.finditer(pattern, source)) if pattern else []
+    if len(found) != 1:
+        where = f"is in the SVG {len(found)} times" if found else "is not in the SVG"
+        raise _refused(f'{edit.called} {where}: "{excerpt(edit.search, 120)}". It must match once.')
+    return source[: found[0].start()] + edit.replacement.strip() + source[found[0].end() :]
+
+
+def _answer(reply: str) -> str:
+    return without_thinking(reply).replace("\r\n", "\n")
+
+
+def _blocks(text: str) -> list[Edit]:
+    edits = []
+    for number, block in enumerate(_OPENING.split(text)[1:], start=1):
+        body, *after = _CLOSING.split(block)
+        search, *rest = _DIVIDER.split(body)
+        if len(after) != 1 or not rest:
+            raise _refused(_FORM)
+        replacements = [each for each in rest if each.strip()]  # a spare divider has nothing beside it
+        if len(replacements) > 1:
+            raise _refused(f"Edit {number} has {len(rest)} lines of =======, and must have one.")
+        edits.append(Edit(search, "".join(replacements), f"The SEARCH text of edit {number}"))
+    return edits
+
+
+def _hunks(text: str) -> list[Edit]:
+    """A hunk is found by its text, since models miscount lines."""
+    edits: list[Edit] = []
+    for hunk in _HUNK.findall(text):
+        old, new = _side(hunk, "-"), _side(hunk, "+")
+        if old != new:
+            edits.append(Edit(old, new, f"The old text of hunk {len(edits) + 1}"))
+    return edits
+
+
+def _side(hunk: str, sign: str) -> str:
+    """The text before or after the change. Some models leave out the space that marks an unchanged line."""
+    lines = [line for line in hunk.splitlines() if not line.startswith("\\")]
+    marked = all(line[:1] in "-+ " for line in lines)
+    kept = (line for line in lines if line[:1] == sign or not line.startswith(("-", "+")))
+    return "".join(f"{line[1:] if marked or line[:1] == sign else line}\n" for line in kept)
 
 
 def _refused(why: str) -> DrawingError:

@@ -48,8 +48,7 @@ class Update(TypedDict, total=False):
 async def generate(state: State, runtime: Runtime[Context]) -> Update:
     """The first shot, which all arms share: the bare prompt, exactly as a one-shot benchmark sends it."""
     ctx = runtime.context
-    task, _ = ctx.conversation()
-    return {"reply": ctx.first_reply, "history": (task, ctx.first_reply.message)}
+    return {"reply": ctx.first_reply, "history": tuple(ctx.conversation())}
 
 
 async def render(state: State, runtime: Runtime[Context]) -> Update:

@@ -46,6 +46,7 @@ _NO_DRAWING: dict[Outcome, str] = {
     "filtered": "the provider's content filter stopped the reply",
     "cut-off": "the reply reached the token limit before the SVG was complete",
     "context-too-long": "the request was too long for the model's context",
+    "bad-call": "the reply was a malformed tool call",
 }
 
 

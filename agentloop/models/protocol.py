@@ -14,7 +14,7 @@ from agentloop.records import Record, sha256
 
 Step = str
 """What a call is for: generate, inspect, revise, pick, judge, preflight, or a workflow's own word."""
-Outcome = Literal["ok", "empty", "null", "filtered", "cut-off", "context-too-long"]
+Outcome = Literal["ok", "empty", "null", "filtered", "cut-off", "context-too-long", "bad-call"]
 FailureKind = Literal[
     "rate-limit",
     "server",

@@ -21,6 +21,7 @@ from agentloop.models.connect import ModelFactory
 from agentloop.records import fingerprint
 from agentloop.render.rendering import RenderOptions
 from agentloop.runner.budget import spent_on
+from agentloop.trace.arms import STANDARD
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.manifest import EpisodeKey
 from tests.loop import released
@@ -61,7 +62,7 @@ def course(log, arm):
     )
 
 
-def test_the_six_released_workflows_keep_their_fingerprints_and_send_the_same_bytes(
+def test_the_released_workflows_send_the_same_bytes_and_only_the_mended_have_new_fingerprints(
     provider, workers, tmp_path
 ):
     """Both were taken from commit 1c4f269."""
@@ -70,7 +71,7 @@ def test_the_six_released_workflows_keep_their_fingerprints_and_send_the_same_by
 
     bodies = sorted(json.dumps(call.body) for call in provider.calls)
     assert (len(bodies), sha256("".join(bodies).encode()).hexdigest()[:16]) == (25, "dbf66ee7b6955c27")
-    assert {arm.name: arm.fingerprint for arm in api.Run.open(folder).manifest.settings.arm_specs} == {
+    released_as = {
         "look": "cc4a9ed3b7dc9779",
         "blind": "f0e28b817d3b8768",
         "resample": "1f7dd6e6d481f05a",
@@ -78,6 +79,9 @@ def test_the_six_released_workflows_keep_their_fingerprints_and_send_the_same_by
         "patch": "198c560493d98485",
         "tools": "200472cd5233d4b3",
     }
+    arms = api.Run.open(folder).manifest.settings.arm_specs
+    # The other three now answer an attempt that they took for "done".
+    assert {arm.name for arm in arms if arm.fingerprint == released_as[arm.name]} == set(STANDARD)
 
 
 @pytest.mark.parametrize("anywhere", [False, pytest.param(True, marks=pytest.mark.library)])

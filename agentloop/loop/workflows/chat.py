@@ -16,7 +16,7 @@ async def flow(ctx: Context) -> None:
         report = drawing.report + (" The attached picture shows how." if seen else "")
         messages.append(Message("user", PROMPT.format(report=report), seen))
         reply = await ctx.ask(messages, step="revise")
-        if drawing.rendered and reply.outcome == "ok" and "<svg" not in reply.text:
+        if drawing.rendered and not ctx.attempted(reply):
             ctx.note(reply.text, done=True)
             return
         messages.append(reply.message)

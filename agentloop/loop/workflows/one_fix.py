@@ -45,7 +45,7 @@ async def flow(ctx: Context) -> None:
         past = "\n".join(f"{number}. {fix}" for number, fix in enumerate(fixes, start=1)) or "None."
         prompt = PROMPT.format(task=ctx.task.text, source=current.source, report=report, fixes=past)
         reply = await ctx.ask(prompt, pictures=[current.png], step="revise")
-        if current.rendered and reply.outcome == "ok" and not re.search("SEARCH|<svg", reply.text):
+        if current.rendered and not ctx.attempted(reply):
             ctx.note(reply.text, done=True)
             return
         named = re.findall(r"^\W*FIX\W*:\W*?\s(.+)", reply.text, re.MULTILINE)

@@ -37,12 +37,7 @@ async def flow(ctx: Context) -> None:
             report += f"\nYour last reply changed nothing. {last.error}"
         prompt = PROMPT.format(task=ctx.task.text, svg=current.svg, report=report)
         reply = await ctx.ask(prompt, pictures=[current.png], step="revise")
-        if (
-            current.rendered
-            and reply.outcome == "ok"
-            and "SEARCH" not in reply.text
-            and "<svg" not in reply.text
-        ):
+        if current.rendered and not ctx.attempted(reply):
             ctx.note(reply.text, done=True)
             return
         last = await ctx.edit(reply)

@@ -25,36 +25,49 @@ ZOOM = Tool(
 )
 FINISH = Tool(name="finish", description="Hand in the latest drawing.")
 
+NOT_A_CALL = """Nothing was run or changed, because your reply held no well-formed tool call.
+Make a real call, not one written as text, or reply with the complete SVG.
+If nothing is worth changing, just say so."""
+
 
 async def flow(ctx: Context) -> None:
+    tools = [RENDER, ZOOM, FINISH] if ctx.sees else [RENDER, FINISH]
     opening = PROMPT.format(report=ctx.first.report, turns=ctx.turns)
     messages = [*ctx.conversation(), Message("user", opening, (ctx.first.png,) if ctx.first.png else ())]
     while ctx.turns_left:
-        reply = await ctx.ask(
-            messages, tools=[RENDER, ZOOM, FINISH] if ctx.sees else [RENDER, FINISH], step="act"
-        )
-        messages.append(reply.message)
-        for call in reply.tool_calls:
-            if call.name == FINISH.name:
-                return
-            messages.append(await answer(ctx, call))
-        if not reply.tool_calls:
-            if reply.outcome == "ok" and "<svg" not in reply.text:
-                return
-            drawing = await ctx.draw(reply)  # it drew without the tool, or was cut off
+        reply = await ctx.ask(messages, tools=tools, step="act")
+        if not ctx.attempted(reply, tools):
+            return
+        answers = [await answer(ctx, call) for call in reply.tool_calls]
+        messages += [reply.message, *(result for result, _ in answers)]
+        called, worked = {call.name for call in reply.tool_calls}, all(worked for _, worked in answers)
+        drew_in_text = "<svg" in reply.text and called <= {FINISH.name}
+        if drew_in_text or not (called or reply.outcome in ("ok", "bad-call")):  # or it was cut off
+            drawing = await ctx.draw(reply)
+            worked = drawing.rendered
             messages.append(Message("user", drawing.report, (drawing.png,) if drawing.png else ()))
+        elif not called:
+            messages.append(Message("user", NOT_A_CALL))
+        if FINISH.name in called and worked:
+            return
 
 
-async def answer(ctx: Context, call: ToolCall) -> Message:
-    """A call that makes no sense is the model's fault, so it is told, and carries on."""
+async def answer(ctx: Context, call: ToolCall) -> tuple[Message, bool]:
+    """The call's result, and whether it worked. The model is told of its faults, and carries on."""
     svg, area = call.arguments.get("svg"), [call.arguments.get(name) for name in AREA]
-    if call.name == RENDER.name and isinstance(svg, str):
+    if call.name in (RENDER.name, FINISH.name) and isinstance(svg, str):
         drawing = await ctx.draw(svg)
-        return call.result(f"{drawing.report}\nRenders left: {ctx.turns_left}.", drawing.png)
+        return call.result(
+            f"{drawing.report}\nRenders left: {ctx.turns_left}.", drawing.png
+        ), drawing.rendered
+    if call.name == FINISH.name:
+        return call.result("You have not finished, because another of these calls failed."), True
+    if call.unreadable:
+        return call.result(f"Its arguments must be one JSON object, and were: {call.unreadable[:200]}"), False
     if call.name == ZOOM.name:
         try:
             x, y, width, height = (float(str(each)) for each in area)
-            return call.result("Here is that area.", await ctx.zoom(x, y, width, height))
+            return call.result("Here is that area.", await ctx.zoom(x, y, width, height)), True
         except ValueError as error:
-            return call.result(f"zoom takes four numbers, inside the canvas. {error}")
-    return call.result("That is not a call of render(svg), zoom(x, y, width, height) or finish().")
+            return call.result(f"zoom takes four numbers, inside the canvas. {error}"), False
+    return call.result("That is not a call of render(svg), zoom(x, y, width, height) or finish()."), False

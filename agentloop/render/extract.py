@@ -4,7 +4,9 @@ import json
 import re
 from dataclasses import dataclass
 
+from agentloop.languages.language import Language
 from agentloop.models.thinking import with_think_tags
+from agentloop.render.code_blocks import extract_code, holds_code
 from agentloop.render.rendering import DrawingError
 from agentloop.render.spans import Span, scan
 
@@ -43,13 +45,30 @@ class _Candidate:
     lead_start: int
 
 
+def extract_answer(reply: str, language: Language, previous: str | None = None) -> str:
+    """The source that a reply holds. Raises `DrawingError`."""
+    if language.compile is None:
+        return extract_svg(reply, previous)
+    _check_length(reply)
+    return extract_code(_SURROGATE.sub("\ufffd", reply), language, previous)
+
+
+def holds_answer(reply: str, language: Language) -> bool:
+    """It has an answer in it, or the start of one, and is not only prose."""
+    return "<svg" in reply if language.compile is None else holds_code(reply, language)
+
+
+def _check_length(reply: str) -> None:
+    if len(reply) > MAX_REPLY_CHARACTERS:
+        raise DrawingError("too-large", f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long.")
+
+
 def extract_svg(reply: str, previous: str | None = None) -> str:
     """The last whole drawing of the answer proper. Raises `DrawingError`: no-svg, truncated or too-large.
 
     A verbatim quotation of `previous`, the drawing being revised, loses to any other drawing.
     """
-    if len(reply) > MAX_REPLY_CHARACTERS:
-        raise DrawingError("too-large", f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long.")
+    _check_length(reply)
     reply = with_think_tags(_unescaped(reply))
     reply = _SURROGATE.sub("\ufffd", reply)  # JSON can carry half a pair, but no file can
     found = scan(reply)

@@ -7,9 +7,12 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
+from agentloop.languages.language import Compiled
 from agentloop.render.browser.find import NoBrowserError
-from agentloop.render.extract import extract_svg
-from agentloop.render.rendering import DrawingError, Notice, Rendering, RenderOptions
+from agentloop.render.compiled import of_the_answer, svg_of
+from agentloop.render.compiling import compile_source
+from agentloop.render.extract import extract_answer
+from agentloop.render.rendering import DrawingError, Notice, Rendering, RenderOptions, excerpt
 from agentloop.render.typefaces import fonts_hash
 from agentloop.workers.local import WorkerLost, Workers
 
@@ -36,7 +39,7 @@ async def render_reply(
         except WorkerLost as lost:
             reason = lost.reason
     try:
-        source: str | None = extract_svg(reply, previous)
+        source: str | None = extract_answer(reply, options.language, previous)
     except DrawingError as error:
         source = error.source
     message = (
@@ -62,25 +65,35 @@ async def with_playback_warnings(workers: Workers, still: Rendering) -> Renderin
 
 def render_text(reply: str, options: RenderOptions, previous: str | None = None) -> Rendering:
     """Render in this process, which a hostile drawing can kill. `render_reply` is the safe way."""
-    # Only workers pay for loading the XML, CSS and picture libraries.
-    from agentloop.render.additions import clean_with, fonts_of
-
     started = time.perf_counter()
     source = None
     try:
-        source = extract_svg(reply, previous)
-        cleaned = clean_with(source, options.additions)
-        with fonts_of(options.additions):
-            drawn = (_draw_with_additions if options.additions else _draw)(cleaned.root, options)
+        source = extract_answer(reply, options.language, previous)
+        rendering = draw_answer(source, compile_source(source, options.language, options.files), options)
     except DrawingError as error:
-        return Rendering(source or error.source, error=error.notice, seconds=time.perf_counter() - started)
-    return replace(
-        drawn,
-        source=source,
-        mends=cleaned.mends,
-        warnings=tuple(dict.fromkeys((*cleaned.warnings, *drawn.warnings, *_length(source, options)))),
-        seconds=time.perf_counter() - started,
-    )
+        rendering = Rendering(source or error.source, error=error.notice)
+    return replace(rendering, seconds=time.perf_counter() - started)
+
+
+def draw_answer(source: str, compiled: Compiled | None, options: RenderOptions) -> Rendering:
+    """The picture of an answer that has been found and compiled. This runs none of it."""
+    try:
+        drawn = _draw_svg(svg_of(source, compiled), options)
+    except DrawingError as error:
+        return Rendering(source, error=error.notice, compiled=compiled)
+    noted = [Notice(code="compiler", message=excerpt(each)) for each in compiled.warnings] if compiled else []
+    warnings = (*noted, *of_the_answer(drawn.warnings, compiled), *_length(source, options))
+    return replace(drawn, source=source, compiled=compiled, warnings=tuple(dict.fromkeys(warnings)))
+
+
+def _draw_svg(svg: str, options: RenderOptions) -> Rendering:
+    # Only workers pay for loading the XML, CSS and picture libraries.
+    from agentloop.render.additions import clean_with, fonts_of
+
+    cleaned = clean_with(svg, options.additions)
+    with fonts_of(options.additions):
+        drawn = (_draw_with_additions if options.additions else _draw)(cleaned.root, options)
+    return replace(drawn, mends=cleaned.mends, warnings=(*cleaned.warnings, *drawn.warnings))
 
 
 def _length(source: str, options: RenderOptions) -> list[Notice]:

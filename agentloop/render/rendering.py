@@ -5,10 +5,16 @@ from typing import Literal, Self
 
 from pydantic import Field, InstanceOf, model_validator
 
+from agentloop.languages.language import Compiled, Language
+from agentloop.languages.svg import SVG
 from agentloop.plaintext import one_line
 from agentloop.records import Record
 
 Renderer = Literal["resvg", "chromium"]
+Files = tuple[tuple[str, bytes], ...]
+"""Each with its name, which has no folder in it."""
+Viewport = tuple[int, int]
+DESKTOP: Viewport = (1280, 800)
 
 
 class Notice(Record):
@@ -43,6 +49,11 @@ class RenderOptions(Record):
     """They go to the workers, and are never written out with the settings."""
     longest_source: int | None = Field(default=None, exclude=True, repr=False)
     """The scenario's limit in characters. A model cannot count them, so each render says how many it had."""
+    language: InstanceOf[Language] = Field(default=SVG, exclude=True, repr=False)
+    files: Files = Field(default=(), exclude=True, repr=False)
+    """What the answer can load."""
+    viewports: tuple[Viewport, ...] = Field(default=(DESKTOP,), exclude=True, repr=False)
+    """The windows that a page is shown in."""
 
     @model_validator(mode="after")
     def _has_a_clock(self) -> Self:
@@ -56,7 +67,7 @@ class Rendering:
     """A picture, or the reason why there is none. Exactly one of `png` and `error` is set."""
 
     source: str | None
-    """The SVG as the model wrote it, even if it is broken. None if the reply held none."""
+    """The answer as the model wrote it, even if it is broken. None if the reply held none."""
     png: bytes | None = None
     error: Notice | None = None
     pixels: str | None = None
@@ -69,6 +80,8 @@ class Rendering:
     frames: bytes | None = None
     """Of a film: an animated WebP, which `film.read_frames` opens. `png` is then its filmstrip."""
     frame_times: tuple[float, ...] = ()
+    compiled: Compiled | None = None
+    """What an answer in another language than SVG became."""
 
 
 class DrawingError(Exception):

@@ -9,7 +9,7 @@ from agentloop.blocking import wait_for
 from agentloop.render.browser.chromium import browser_version
 from agentloop.render.browser.find import NoBrowserError, browser_setting, no_browser
 from agentloop.render.renderer import renderer_identity
-from agentloop.render.rendering import Additions, RenderOptions
+from agentloop.render.rendering import DESKTOP, Additions, RenderOptions
 from agentloop.scenario.files import InputFile
 from agentloop.scenario.schema import Scenario
 from agentloop.workers.local import LocalWorkers, WorkerLost
@@ -25,7 +25,13 @@ def options_for(scenario: Scenario, options: RenderOptions | None = None) -> Ren
     options = options or RenderOptions()
     if scenario.kind == "animated":
         options = RenderOptions(size=options.size, renderer="chromium", film=PERIODS * scenario.period)
-    added = {"additions": additions_of(scenario), "longest_source": scenario.longest_source}
+    added = {
+        "additions": additions_of(scenario),
+        "longest_source": scenario.longest_source,
+        "language": scenario.written_in,
+        "files": tuple((file.name, file.data) for file in scenario.files),
+        "viewports": scenario.viewports or (DESKTOP,),
+    }
     return options.model_copy(update=added)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from agentloop.languages.language import Compiled
 from agentloop.render.rendering import RenderOptions
 from agentloop.scoring.judge.client import Judge
 from agentloop.scoring.measurements import Measurements
@@ -29,7 +30,7 @@ class EpisodeScorer:
     workers: Workers
     judge: Judge | None
     every_turn: bool
-    _measuring: dict[str, asyncio.Task[Measurements]] = field(default_factory=dict)
+    _measuring: dict[tuple[str, Compiled | None], asyncio.Task[Measurements]] = field(default_factory=dict)
 
     async def score_early(self, log: EpisodeLog, drawing: DrawingEvent) -> None:
         """Without the judge. Any turn may end up final, so what a judge would be shown is prepared too."""
@@ -44,9 +45,9 @@ class EpisodeScorer:
         alike: defaultdict[object, list[DrawingEvent]] = defaultdict(list)
         # Judged drawings come first, because their measurements also serve an unjudged copy.
         for each in sorted(drawings, key=lambda each: self._judge_of(log, each) is None):
-            alike[each.svg and each.svg.sha256, each.pixels, each.error, self._judge_of(log, each)].append(
-                each
-            )
+            alike[
+                tuple(file.sha256 for file in each.files), each.pixels, each.error, self._judge_of(log, each)
+            ].append(each)
         async with asyncio.TaskGroup() as group:
             for copies in alike.values():
                 group.create_task(self._finish(log, copies))
@@ -74,15 +75,17 @@ class EpisodeScorer:
             self.scores.save_card(path, self.key, scored.card, scored.evidence)
         scored.evidence.clear()  # it is on disk, and the measurements that hold it may wait long for a judge
 
-    def _measure(self, for_judge: bool, source: str) -> asyncio.Task[Measurements]:
-        if source not in self._measuring:
-            self._measuring[source] = asyncio.create_task(self._own_measurements(source, for_judge))
-        return self._measuring[source]
+    def _measure(self, for_judge: bool, source: str, compiled: Compiled | None) -> asyncio.Task[Measurements]:
+        if (answer := (source, compiled)) not in self._measuring:
+            self._measuring[answer] = asyncio.create_task(self._own_measurements(*answer, for_judge))
+        return self._measuring[answer]
 
-    async def _own_measurements(self, source: str, for_judge: bool) -> Measurements:
+    async def _own_measurements(
+        self, source: str, compiled: Compiled | None, for_judge: bool
+    ) -> Measurements:
         """A copy, since its evidence is emptied once saved, and the workers may keep what they return."""
         scenario = self.scores.scorer.rubrics[self.key.scenario]
-        found = await measure_source(self.workers, source, scenario, self.options, for_judge)
+        found = await measure_source(self.workers, source, scenario, self.options, for_judge, compiled)
         return replace(found, evidence=dict(found.evidence))
 
     def _judge_of(self, log: EpisodeLog, drawing: DrawingEvent) -> Judge | None:

@@ -16,7 +16,7 @@ from agentloop.textfile import read_text
 
 BY_NAME, BY_HASH = "name", "hash"
 """Contexts for `model_dump`: a file as a user names it, or as a fingerprint covers it."""
-_TEXT = (".svg", ".css", ".py")
+_TEXT = (".svg", ".css", ".py", ".html", ".htm", ".dot", ".gv", ".mmd")
 _MOST_BYTES = 20_000_000
 
 
@@ -137,7 +137,7 @@ def _checked(problem: Callable[[InputFile], str | None]) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _svg_problem(file: InputFile) -> str | None:
+def svg_problem(file: InputFile) -> str | None:
     from lxml import etree
 
     if file.suffix != ".svg":
@@ -166,12 +166,19 @@ def _bitmap_problem(file: InputFile) -> str | None:
 
 
 def _art_problem(file: InputFile) -> str | None:
-    return _svg_problem(file) if file.suffix == ".svg" else _bitmap_problem(file)
+    return svg_problem(file) if file.suffix == ".svg" else _bitmap_problem(file)
 
 
 def _font_problem(file: InputFile) -> str | None:
     readable = file.data[:4] in (b"\0\1\0\0", b"OTTO", b"true", b"wOFF", b"wOF2")
     return None if readable else "give a TrueType, OpenType, WOFF or WOFF2 font (collections are not read)"
+
+
+def _text_problem(file: InputFile) -> str | None:
+    try:
+        return None if file.text.strip() else "it is empty"
+    except UnicodeDecodeError:
+        return "give a text file, saved as UTF-8"
 
 
 def _code_problem(file: InputFile) -> str | None:
@@ -182,7 +189,9 @@ def _code_problem(file: InputFile) -> str | None:
     return None
 
 
-SvgFile = Annotated[InputFile, _checked(_svg_problem)]
+SvgFile = Annotated[InputFile, _checked(svg_problem)]
+TextFile = Annotated[InputFile, _checked(_text_problem)]
+DataFile = Annotated[InputFile, _checked(lambda file: None)]
 BitmapFile = Annotated[InputFile, _checked(_bitmap_problem)]
 ArtFile = Annotated[InputFile, _checked(_art_problem)]
 """An SVG or a bitmap."""

@@ -1,5 +1,6 @@
 """A scenario is a prompt and the rubric that scores drawings of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -7,9 +8,21 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, StringConstraints, ValidationInfo, model_validator
 
+from agentloop.languages.catalogue import LANGUAGES, language_named
+from agentloop.languages.language import Language
 from agentloop.records import Record, fingerprint, spelt
 from agentloop.scenario.checks import Check, Length, Read, Recognise, ViewBox, Words
-from agentloop.scenario.files import BY_HASH, ArtFile, BitmapFile, CssFile, FontFile, SvgFile
+from agentloop.scenario.files import (
+    BY_HASH,
+    ArtFile,
+    BitmapFile,
+    CssFile,
+    DataFile,
+    FontFile,
+    SvgFile,
+    TextFile,
+    svg_problem,
+)
 from agentloop.scenario.graded import Graded, OfParts, Unchanged
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.motion import Motion, Period
@@ -27,7 +40,8 @@ LEAVES_OUT: dict[Dimension, str] = {
     "presentation": "Taste, which `preference` rates: it asks about format, framing and legibility.",
     "motion": "How any one frame looks: it asks what moves, and what holds while it does.",
 }
-_INPUTS = ("pictures", "start", "unseen")
+_INPUTS = ("pictures", "start", "unseen", "language", "viewports", "files")
+Viewport = tuple[Annotated[int, Field(ge=100, le=3840)], Annotated[int, Field(ge=100, le=3840)]]
 Name = Annotated[
     str,
     StringConstraints(
@@ -50,6 +64,8 @@ class Item(Record):
     """Items that must pass for this one to earn credit."""
     leaves_out: Words | None = None
     """What this item deliberately ignores."""
+    viewport: Viewport | None = None
+    """The one of a page's `viewports` in which it is measured. Without this, it must hold in each."""
     check: Check
 
     @model_validator(mode="after")
@@ -102,8 +118,14 @@ class Scenario(Record):
     """Exactly what the model is sent for its first shot."""
     pictures: tuple[BitmapFile, ...] = ()
     """Sent with the prompt. Like every file, each is found from the folder of the scenario's own."""
-    start: SvgFile | None = None
-    """A drawing to edit, quoted after the prompt."""
+    language: str = "svg"
+    """What the answer is written in. The prompt must ask for it."""
+    viewports: tuple[Viewport, ...] = Field(default=(), max_length=4)
+    """The width and height of each window that a page is shown in. The default is one, 1280 by 800."""
+    files: tuple[DataFile, ...] = ()
+    """The answer can load them by name. The model knows only what the prompt says of them."""
+    start: TextFile | None = None
+    """An answer to edit, quoted after the prompt."""
     unseen: Unseen | None = None
     period: float = Field(default=2.0, ge=0.1, le=300)
     """The seconds that one cycle of an animated task takes. Two cycles are filmed and measured."""
@@ -122,8 +144,14 @@ class Scenario(Record):
         return self.unseen is not None
 
     @property
+    def written_in(self) -> Language:
+        return language_named(self.language)
+
+    @property
     def request_text(self) -> str:
-        return f"{self.prompt}\n\n```svg\n{self.start.text.strip()}\n```" if self.start else self.prompt
+        if self.start is None:
+            return self.prompt
+        return f"{self.prompt}\n\n{self.written_in.quoted(self.start.text.strip())}"
 
     @property
     def request_pictures(self) -> tuple[bytes, ...]:
@@ -187,6 +215,7 @@ class Scenario(Record):
 
     def problems(self) -> Iterator[str]:
         """Where the prompt, the parts and the items disagree. Loading stops at the first; lint lists all."""
+        yield from self._not_in_its_language()
         yield from self._unasked()
         yield from self._unmeasurable()
         yield from self._unplayable()
@@ -206,6 +235,26 @@ class Scenario(Record):
         if problem := next(self.problems(), None):
             raise ValueError(problem)
         return self
+
+    def _not_in_its_language(self) -> Iterator[str]:
+        if self.language not in LANGUAGES:
+            yield f'language: "{self.language}" is not one; choose from {", ".join(LANGUAGES)}'
+        names = [file.name for file in self.files]
+        for name in names:
+            if names.count(name) > 1 or re.search(r"[/\\\0]|^\.*$", name):
+                yield f'files: each needs a plain name of its own, and "{name}" is not one'
+        if self.language == "svg":
+            if self.start and not self.start.frozen and (problem := svg_problem(self.start)):
+                yield f"start: {self.start.name}: {problem}"
+            if self.files:
+                yield "files: an SVG loads none; set `language`, or give them as [unseen] `assets`"
+        elif self.kind == "animated":
+            yield "only SVG is played; an animated task can have no other `language`"
+        if self.viewports and self.language != "html" and self.language in LANGUAGES:
+            yield 'viewports: only a page has them; set language = "html"'
+        for item in self.items:
+            if item.viewport and item.viewport not in self.viewports:
+                yield f'item "{item.id}": its viewport is not one of `viewports`'
 
     def _unasked(self) -> Iterator[str]:
         prompt = _squeezed(self.prompt)

@@ -2,16 +2,18 @@
 
 import re
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from lxml import etree
 
+from agentloop.languages.language import Compiled
 from agentloop.render.additions import clean_with, fonts_of, with_additions
 from agentloop.render.browser.chromium import warm_browser
 from agentloop.render.clean import clean
-from agentloop.render.renderer import render_text
+from agentloop.render.compiled import of_the_answer, svg_of
+from agentloop.render.renderer import draw_answer
 from agentloop.render.rendering import Notice, Rendering, RenderOptions
 from agentloop.render.still import without_text
 from agentloop.render.tree import TEXT_TAGS, may_have_text
@@ -44,14 +46,20 @@ class Measurements:
     """The parts whose ids a judge is to confirm."""
 
 
-def measure(source: str, scenario: Scenario, options: RenderOptions, judged: bool) -> Measurements:
+def measure(
+    source: str, scenario: Scenario, options: RenderOptions, judged: bool, compiled: Compiled | None = None
+) -> Measurements:
     # The browser is held throughout, since a page stays open from one picture of it to the next.
     with fonts_of(options.additions), warm_browser() if options.renderer == "chromium" else nullcontext():
-        return _measure(source, scenario, options, judged)
+        return _measure(source, compiled, scenario, options, judged)
 
 
-def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bool) -> Measurements:
-    drawing, checks = clean_with(source, options.additions), [item.check for item in scenario.items]
+def _measure(
+    source: str, compiled: Compiled | None, scenario: Scenario, options: RenderOptions, judged: bool
+) -> Measurements:
+    svg, checks = svg_of(source, compiled), [item.check for item in scenario.items]
+    drawing = clean_with(svg, options.additions)
+    drawing = replace(drawing, warnings=of_the_answer(drawing.warnings, compiled))
 
     @cache
     def drawn() -> "Drawn":
@@ -70,13 +78,13 @@ def _measure(source: str, scenario: Scenario, options: RenderOptions, judged: bo
         if isinstance(item.check, Length)
     }
     recognises = judged and any(isinstance(check, Recognise) for check in checks)
-    wordless = _wordless(source, options) if recognises else None
+    wordless = _wordless(svg, options) if recognises else None
     evidence: dict[str, bytes] = {}
     warnings: tuple[Notice, ...] = ()
     if any(isinstance(check, Credited) for check in checks):
         from agentloop.scoring.graded.measure_graded import measure_graded
 
-        graded, evidence, warnings = measure_graded(source, drawn, scenario, options)
+        graded, evidence, warnings = measure_graded(source, compiled, drawn, scenario, options)
         verdicts |= graded
     if not any(isinstance(check, Measure) for check in checks):
         return Measurements(verdicts, evidence, warnings, wordless)
@@ -97,7 +105,7 @@ def settled_by_rendering(rendering: Rendering, scenario: Scenario) -> Measuremen
     """What `measure` would find, if that needs no second look at the source, as in most open tasks."""
     checks = [(item, item.check) for item in scenario.items if item.check.method != "judge"]
     gates = [(item, check) for item, check in checks if isinstance(check, SelfContained)]
-    if len(gates) < len(checks) or _HINT_OF_TEXT.search(rendering.source or ""):
+    if len(gates) < len(checks) or rendering.compiled or _HINT_OF_TEXT.search(rendering.source or ""):
         return None
     return Measurements(
         {item.id: _ruling(item, forbidden_content(check, rendering.warnings)) for item, check in gates}
@@ -121,4 +129,4 @@ def _wordless(source: str, options: RenderOptions) -> Picture | None:
     root = clean(source).root
     if not may_have_text(root):
         return None
-    return Picture.of(render_text(etree.tostring(without_text(root), encoding="unicode"), options))
+    return Picture.of(draw_answer(etree.tostring(without_text(root), encoding="unicode"), None, options))

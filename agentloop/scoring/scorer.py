@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
+from agentloop.languages.language import Compiled
 from agentloop.models.spec import ModelSpec
 from agentloop.render.rendering import DrawingError, Rendering, RenderOptions
 from agentloop.scenario.graded import Credited
@@ -52,7 +53,7 @@ async def score_drawing(
     options: RenderOptions,
     workers: Workers,
     judge: Judge | None,
-    measuring: Callable[[str], Awaitable[Measurements]] | None = None,
+    measuring: Callable[[str, Compiled | None], Awaitable[Measurements]] | None = None,
 ) -> Scored:
     """`measuring` takes the place of `measure_source`, for a caller that may have measured it already."""
     if rendering.error or rendering.blank or rendering.source is None:
@@ -60,9 +61,11 @@ async def score_drawing(
     else:
         try:
             measurements = settled_by_rendering(rendering, scenario) or await (
-                measuring(rendering.source)
+                measuring(rendering.source, rendering.compiled)
                 if measuring
-                else measure_source(workers, rendering.source, scenario, options, judge is not None)
+                else measure_source(
+                    workers, rendering.source, scenario, options, judge is not None, rendering.compiled
+                )
             )
         except DrawingError as error:  # a browser can show CSS that is past the limits of measuring
             broken = replace(rendering, error=error.notice)
@@ -98,12 +101,17 @@ async def score_drawing(
 
 
 async def measure_source(
-    workers: Workers, source: str, scenario: Scenario, options: RenderOptions, judged: bool
+    workers: Workers,
+    source: str,
+    scenario: Scenario,
+    options: RenderOptions,
+    judged: bool,
+    compiled: Compiled | None = None,
 ) -> Measurements:
     try:
-        return await workers.run(measure, source, scenario, options, judged)
+        return await workers.run(measure, source, scenario, options, judged, compiled)
     except WorkerLost:
-        return await workers.run(measure, source, scenario, options, judged)
+        return await workers.run(measure, source, scenario, options, judged, compiled)
 
 
 def _with_gaps(found: Verdict, rendering: Rendering) -> Verdict:

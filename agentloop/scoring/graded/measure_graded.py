@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import cache
 
+from agentloop.languages.language import Compiled
 from agentloop.records import sha256
 from agentloop.render.additions import clean_with, scenarios_fault
-from agentloop.render.renderer import render_text
+from agentloop.render.renderer import draw_answer
 from agentloop.render.rendering import Notice, RenderOptions
 from agentloop.scenario.graded import Graded, Matches, OfParts, Python, Unchanged
 from agentloop.scenario.schema import Item, Scenario
@@ -23,7 +24,11 @@ from agentloop.trace.scorecard import Verdict
 
 
 def measure_graded(
-    source: str, drawn: Callable[[], Drawn], scenario: Scenario, options: RenderOptions
+    source: str,
+    compiled: Compiled | None,
+    drawn: Callable[[], Drawn],
+    scenario: Scenario,
+    options: RenderOptions,
 ) -> tuple[dict[str, Verdict], dict[str, bytes], tuple[Notice, ...]]:
     """The verdicts by id, their pictures by path, and warnings about the ids of parts."""
 
@@ -37,7 +42,7 @@ def measure_graded(
 
     of_parts = [item.check for item in scenario.items if isinstance(item.check, OfParts)]
     sight = cache(lambda: Sight(drawn(), of_parts))
-    png = cache(lambda: render_text(source, options).png or b"")
+    png = cache(lambda: draw_answer(source, compiled, options).png or b"")
     verdicts, evidence = {}, {}
     found: list[tuple[Item, Graded, Reading]] = []
     for item in scenario.items:
@@ -45,7 +50,13 @@ def measure_graded(
             case Python():
                 verdicts[item.id] = _own(item, check, source, png())
             case Matches():
-                found.append((item, check, read_matches(check, drawn(), start() if scenario.start else None)))
+                found.append(
+                    (
+                        item,
+                        check,
+                        read_matches(check, drawn(), start() if scenario.start and not compiled else None),
+                    )
+                )
             case Unchanged():
                 found.append((item, check, read_unchanged(check, drawn(), start())))
             case _ if isinstance(check, OfParts):

@@ -1,0 +1,84 @@
+"""What a language says of itself, and what its compiler returns and raises."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Literal
+
+from agentloop.errors import InputError
+
+Form = Literal["svg", "html", "png"]
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """What an answer became. A run stores it, and draws and measures it without the compiler."""
+
+    form: Form
+    data: bytes
+    warnings: tuple[str, ...] = ()
+    """The compiler's own, for the model to read."""
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(errors="replace")
+
+
+class CompileError(ValueError):
+    """A fault in the answer. The model is told the message, and is quoted the line, which counts from 1."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+Compiler = Callable[[str, Path], Compiled | str | bytes]
+"""From the source, and a fresh folder that holds the scenario's `files`, to SVG or HTML as text or a PNG.
+
+It runs in a worker. A `ValueError` is the model's fault, and an `InputError` is the user's."""
+
+
+@dataclass(frozen=True)
+class Language:
+    """It is sent to workers, so its functions must be ones that pickle."""
+
+    name: str
+    noun: str
+    """What prompts call an answer, as in "Reply with the complete SVG"."""
+    fences: tuple[str, ...]
+    """The tags of a code block that holds an answer, in lower case. Prompts use the first."""
+    suffix: str
+    """Of a file that holds an answer."""
+    whole: str | None = None
+    """A pattern that spans a whole answer. It finds one that has no fence, and tells one from a snippet."""
+    compile: Compiler | None = None
+    """None for SVG, which is drawn as it is."""
+    ready: Callable[[], str] | None = None
+    """Gives the compiler's name and version, or raises an `InputError` that says what to install.
+
+    It is called before any model is, and never to read or score a run."""
+    indented: bool = False
+    """Indentation has meaning, so edits must keep it."""
+
+    def quoted(self, source: str) -> str:
+        """As a code block, which nothing in the source can close."""
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"^[ \t]*(`{3,})", source, re.M))])
+        return f"{fence}{self.fences[0]}\n{source}\n{fence}"
+
+    def worded(self, prompt: str) -> str:
+        """A prompt that was written for SVG, as it reads for this language. Fill it in afterwards."""
+        article = "an" if re.match("[AEIOUaeiou]|[FHLMNRSX][A-Z]", self.noun) else "a"
+        prompt = prompt.replace("```svg", f"```{self.fences[0]}").replace("an SVG", f"{article} SVG")
+        return prompt.replace("SVG", self.noun)
+
+
+def installed(extra: str, *packages: str) -> str:
+    """For `ready`: the packages with their versions, or an error that names the extra that has them."""
+    try:
+        return ", ".join(f"{package} {version(package)}" for package in packages)
+    except PackageNotFoundError as missing:
+        raise InputError(
+            f"this language needs {missing.name}: `pip install 'agentloop-bench[{extra}]'`"
+        ) from None

@@ -78,6 +78,8 @@ class Says(Lettered):
     """The visible, uncovered text of each part reads so, apart from case, spacing and extra punctuation."""
 
     type: Literal["says"]
+    parts: tuple[PartPattern, ...] = ()
+    """Without them, each text may be anywhere in the picture."""
     text: Annotated[
         tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...],
         BeforeValidator(lambda text: (text,) if isinstance(text, str) else text, str | list[str]),
@@ -89,11 +91,13 @@ class Says(Lettered):
 
     @property
     def tolerance(self) -> str:
-        return f"{'includes' if self.among else 'reads'} " + ", ".join(f'"{each}"' for each in self.text)
+        return f"{'includes' if self.among or not self.parts else 'reads'} " + ", ".join(
+            f'"{each}"' for each in self.text
+        )
 
     @property
     def pairs_by_number(self) -> bool:
-        return is_pattern(self.parts[0])
+        return any(map(is_pattern, self.parts))
 
     @property
     def required_numbers(self) -> int | None:
@@ -106,7 +110,7 @@ class Says(Lettered):
     def _has_a_text_for_each_part(self) -> Self:
         if len(self.parts) > 1 and any(map(is_pattern, self.parts)):
             raise ValueError("numbered ids such as label-* need an item to themselves")
-        if not self.pairs_by_number and len(self.text) != len(self.parts):
+        if self.parts and not self.pairs_by_number and len(self.text) != len(self.parts):
             raise ValueError(f"give one text for each of the {len(self.parts)} parts, not {len(self.text)}")
         return self
 

@@ -92,6 +92,30 @@ class Unchanged(Graded):
         return bool(self.apart_from)
 
 
+class Readable(Graded):
+    """No text is cut off, covered, colliding, tiny or faint, and a page does not scroll sideways.
+
+    The error is the square root of the share of texts at fault, so that one among many still costs something.
+    """
+
+    unit = ""
+    type: Literal["readable"]
+    size: Size = 9
+    """The least font size in pixels. A drawing is read at 1,000 pixels on its longer side."""
+    contrast: float = Field(default=3, ge=1, le=21)
+    """The least WCAG contrast ratio. WCAG asks for 3 of large text, and 4.5 of small."""
+    within: Error = 0
+    zero: Error = 1
+
+    @property
+    def uses_units(self) -> bool:
+        return False
+
+    @property
+    def full_tolerance(self) -> str:
+        return f"all text in plain view, at {self.size:g} pixels and a contrast of {self.contrast:g} or more"
+
+
 class Lands(Graded):
     """The centre of each part is at its point. The error is the greatest distance."""
 
@@ -192,4 +216,4 @@ class Python(Record):
 
 
 OfParts = Lands | Fills | Joins | Coloured
-Credited = Matches | Unchanged | OfParts | Python
+Credited = Matches | Unchanged | Readable | OfParts | Python

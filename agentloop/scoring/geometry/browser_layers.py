@@ -68,11 +68,14 @@ class BrowserLayers(Layers):
             self._cutouts[key] = _cropped(self._shot({"shown": shown}))
         return self._cutouts[key]
 
-    def ink(self, stretch: Stretch) -> Cutout | None:
+    def inks(self, stretches: Sequence[Stretch]) -> list[Cutout | None]:
+        return [self._ink(each) for each in stretches]
+
+    def _ink(self, stretch: Stretch) -> Cutout | None:
         """With any other words that lie directly in the same element."""
         twin = self._twins.of(stretch.span)
         if twin is None or name_of(twin) == "use":
-            return super().ink(stretch)
+            return super().inks([stretch])[0]
         found = _cropped(
             self._shot({"shown": [], "span": self._places[twin], "ink": plain_ink(stretch.span)})
         )

@@ -9,13 +9,14 @@ from agentloop.render.tree import Element
 from agentloop.scenario.diagrams import Lettered, Points
 from agentloop.scenario.parts import PartSpec, matches
 from agentloop.scenario.schema import Scenario
+from agentloop.scoring.geometry.all_text import read_drawing
 from agentloop.scoring.geometry.browser_layers import take_apart
 from agentloop.scoring.geometry.colours import by_colour
 from agentloop.scoring.geometry.labels import Labelled
 from agentloop.scoring.geometry.layers import Layers
 from agentloop.scoring.geometry.lettering import read_lettering
 from agentloop.scoring.geometry.masks import Pixels
-from agentloop.scoring.geometry.scene import Part, Ruler, Scene
+from agentloop.scoring.geometry.scene import Part, Ruler, Run, Scene
 from agentloop.scoring.geometry.stretches import is_lettering
 from agentloop.scoring.geometry.visibility import Layer, Setting, see
 
@@ -54,18 +55,25 @@ def find_parts(
         for name, shapes in claims.items()
     }
     parts += see_parts(claims, specs, drawing, layers, picture, shrink)
-    if read:
+    runs: tuple[Run, ...] = ()
+    if read or reads_all_text(scenario):
         sharp = picture if shrink == 1 else layers.picture(drawing.shapes)
         lettering = {name: read_lettering(drawing.parts[name], layers, sharp) for name in read}
         parts = [replace(part, lettering=lettering.get(part.name, ())) for part in parts]
+        if reads_all_text(scenario):
+            runs = read_drawing(drawing, layers, sharp).runs
     ruler = Ruler(layers.width, layers.height, scenario.span)
-    return Found(Scene(ruler, {part.name: part for part in parts}), picture, drawing, layers)
+    return Found(Scene(ruler, {part.name: part for part in parts}, runs), picture, drawing, layers)
 
 
 def spec_of(name: str, scenario: Scenario, is_text: bool) -> PartSpec:
     """Text is always in separate pieces, and an arrow may be dashed."""
     spec = scenario.part(name)
     return spec.model_copy(update={"scattered": True}) if is_text or _is_arrow(name, scenario) else spec
+
+
+def reads_all_text(scenario: Scenario) -> bool:
+    return any(isinstance(item.check, Lettered) and not item.check.parts for item in scenario.items)
 
 
 def _is_arrow(name: str, scenario: Scenario) -> bool:

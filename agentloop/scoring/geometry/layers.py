@@ -1,8 +1,7 @@
 """Renders chosen shapes of a drawing by themselves, under their own transforms, clips, masks and opacity."""
 
 import copy
-import io
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Self
@@ -14,15 +13,14 @@ from PIL import Image
 from agentloop.render.composite import composite
 from agentloop.render.matrices import Matrix, to_root
 from agentloop.render.rendering import Additions
-from agentloop.render.still import canvas_of, draw
+from agentloop.render.still import canvas_of
 from agentloop.render.tree import LOCAL_URL, Element, by_id, definitions_for, name_of, named, serialise, tag
 from agentloop.scoring.geometry.labels import Labelled
 from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.scene import SIZE
 from agentloop.scoring.geometry.stretches import Stretch, font_size_of
+from agentloop.scoring.geometry.tiles import Box, draw_box, draw_tiles
 
-Box = tuple[int, int, int, int]
-"""Left, top, width and height, in pixels."""
 Cutout = tuple[Pixels, int, int]
 """RGBA on a transparent ground, with its left and top."""
 
@@ -69,7 +67,7 @@ class Layers:
         restyle(tree := self._only(shapes))
         _free_from_group_boxes(tree)
         if (key := serialise(tree)) not in self._cutouts:
-            box = self._bounds(tree) if shapes else None
+            box = self._bounds([tree])[0] if shapes else None
             self._cutouts[key] = (self._draw(tree, box, 1, None), box[0], box[1]) if box else None
         return self._cutouts[key]
 
@@ -79,15 +77,15 @@ class Layers:
         bare._page = None
         return bare
 
-    def ink(self, stretch: Stretch) -> Cutout | None:
-        """Where some words lie, whatever clips or fades them: as `cutout`, but only the alpha."""
-        if name_of(stretch.text) != "text":
-            return None  # resvg draws no HTML
-        tree = self._only([stretch.text])
-        etree.strip_attributes(tree, "filter", "mask", "clip-path", "opacity")
-        stretch.show_alone(next(named(tree, "text")))
-        box = self._bounds(tree)
-        return (np.ascontiguousarray(self._draw(tree, box, 1, None)[..., 3]), box[0], box[1]) if box else None
+    def inks(self, stretches: Sequence[Stretch]) -> list[Cutout | None]:
+        """Where the words of each lie, whatever clips or fades them: as `cutout`, but only the alpha."""
+        drawable = [each for each in stretches if name_of(each.text) == "text"]  # resvg draws no HTML
+        trees = {each: self._plainly(each) for each in drawable}
+        bounds = self._bounds(list(trees.values()))
+        boxes = {each: box for each, box in zip(trees, bounds, strict=True) if box}
+        drawn = draw_tiles([(self._placed(trees[each]), box) for each, box in boxes.items()])
+        found = {each: (alpha, *box[:2]) for (each, box), alpha in zip(boxes.items(), drawn, strict=True)}
+        return [found.get(each) for each in stretches]
 
     def font_size(self, span: Element) -> float:
         return font_size_of(span)
@@ -102,17 +100,19 @@ class Layers:
         scale = self.width / self._canvas.width
         return (across - self._canvas.x) * scale, (down - self._canvas.y) * scale
 
-    def _bounds(self, tree: Element) -> Box | None:
+    def _plainly(self, stretch: Stretch) -> Element:
+        tree = self._only([stretch.text])
+        etree.strip_attributes(tree, "filter", "mask", "clip-path", "opacity")
+        for frame in named(tree, "svg"):
+            frame.set("overflow", "visible")
+        stretch.show_alone(next(named(tree, "text")))
+        return tree
+
+    def _bounds(self, trees: Sequence[Element]) -> list[Box | None]:
         """From a coarse look, since pixels are what rendering costs."""
-        probe = copy.deepcopy(tree)
-        etree.strip_attributes(probe, "opacity", "stroke", "stroke-opacity", "stroke-dasharray", "mask")
-        probe.set("stroke", "black")  # a thin fill can fall between coarse samples; a stroke cannot
         width, height = (-(-side // _COARSE) * _COARSE + 2 * BEYOND for side in (self.width, self.height))
-        ink = self._draw(probe, (-BEYOND, -BEYOND, width, height), _COARSE, None)[..., 3]
-        if (found := Image.fromarray(ink).getbbox()) is None:
-            return None
-        left, top, right, bottom = (edge * _COARSE - BEYOND for edge in found)
-        return left - 4, top - 4, right - left + 8, bottom - top + 8
+        probes = [(self._placed(_outlined(tree)), (-BEYOND, -BEYOND, width, height)) for tree in trees]
+        return [_box_around(ink) for ink in draw_tiles(probes, _COARSE)]
 
     def _only(self, shapes: Collection[Element]) -> Element:
         """A tree of these shapes, the groups that they lie in, and what any of those refer to."""
@@ -132,15 +132,29 @@ class Layers:
         tree.append(definitions_for(tree, self._ids))
         return tree
 
-    def _draw(self, tree: Element, box: Box, shrink: int, background: str | None) -> Pixels:
-        # An inner viewport keeps percentages meaning what they did while the outer one moves.
-        frame = etree.Element(tag("svg"), viewBox=" ".join(map(str, box)))
-        frame.append(tree)
+    def _placed(self, tree: Element) -> Element:
+        """Makes it an inner viewport, which keeps percentages meaning what they did in any outer one."""
         tree.attrib.update({"x": "0", "y": "0", "width": str(self.width), "height": str(self.height)})
         tree.attrib.update({"viewBox": self._canvas.view_box, "preserveAspectRatio": "none"})
         tree.set("overflow", "visible")
-        with Image.open(io.BytesIO(draw(frame, max(box[2:]) // shrink, background))) as picture:
-            return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+        return tree
+
+    def _draw(self, tree: Element, box: Box, shrink: int, background: str | None) -> Pixels:
+        return draw_box([self._placed(tree)], box, shrink, background)
+
+
+def _outlined(tree: Element) -> Element:
+    probe = copy.deepcopy(tree)
+    etree.strip_attributes(probe, "opacity", "stroke", "stroke-opacity", "stroke-dasharray", "mask")
+    probe.set("stroke", "black")  # a thin fill can fall between coarse samples; a stroke cannot
+    return probe
+
+
+def _box_around(coarse: Pixels) -> Box | None:
+    if (found := Image.fromarray(coarse).getbbox()) is None:
+        return None
+    left, top, right, bottom = (edge * _COARSE - BEYOND for edge in found)
+    return left - 4, top - 4, right - left + 8, bottom - top + 8
 
 
 @lru_cache(maxsize=4)

@@ -1,7 +1,7 @@
-"""Reads a part's text: the words come from the source, and whether they show from the finished picture."""
+"""Reads text: the words come from the source, and whether they show from the finished picture."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,13 @@ from agentloop.render.lengths import length
 from agentloop.render.tree import Element, inherited
 from agentloop.render.typefaces import FALLBACK, bundled_family, coverage
 from agentloop.scoring.geometry import paint
-from agentloop.scoring.geometry.layers import Layers
+from agentloop.scoring.geometry.layers import Cutout, Layers
 from agentloop.scoring.geometry.masks import Mask, Pixels, difference, grow, label, window
 from agentloop.scoring.geometry.scene import Run
 from agentloop.scoring.geometry.shape import Shape
 from agentloop.scoring.geometry.stretches import Stretch, font_size_of, stretches_of
 
+MIRRORED = "is mirrored"
 _MOST_RUNS = 60
 _LETTER_SHOWN = 0.7
 """With less of its ink in view, a letter is covered."""
@@ -27,47 +28,90 @@ _BOLDEST_STROKE = 0.2
 """As a share of the font size. A wider one closes up the letters."""
 
 
+@dataclass(frozen=True, eq=False)
+class Ink:
+    """Some words by themselves in solid black, from any renderer."""
+
+    words: str
+    alpha: Pixels
+    left: int
+    top: int
+    size: float
+    """The font size in pixels, across the direction in which it is squashed most."""
+    family: str
+    fault: str | None = None
+    """Why it could not be read even in plain view."""
+
+
 def read_lettering(shapes: Sequence[Element], layers: Layers, picture: Pixels) -> tuple[Run, ...]:
     """`picture` is the finished drawing at full size. Text of which nothing shows is left out."""
     stretches = list(stretches_of(shapes))
-    runs: list[Run] = []
-    for stretch in stretches[:_MOST_RUNS]:
-        ink = layers.ink(stretch)
-        if ink and (run := _read(stretch, *ink, layers, picture)):
-            runs = [*(under for under in runs if not _is_copy(run, under)), run]
+    inks = filter(None, inks_of(stretches[:_MOST_RUNS], layers))
+    runs = without_copies(filter(None, (read_ink(ink, picture, layers.zoom) for ink in inks)))
     if runs and stretches[_MOST_RUNS:]:
         runs[-1] = replace(runs[-1], fault=f"is in over {_MOST_RUNS} pieces")
     return tuple(runs)
 
 
-def _read(
-    stretch: Stretch, alpha: Pixels, left: int, top: int, layers: Layers, picture: Pixels
-) -> Run | None:
-    span, words = stretch.span, stretch.words
-    core = paint.painted(alpha) & (alpha > alpha.max() // 4)  # not the faint fringe of a serif
-    around = window(picture, left, top, *alpha.shape[::-1])
-    ink, ground = around[core], _grounds(around, core, alpha)
+def inks_of(stretches: Sequence[Stretch], layers: Layers) -> list[Ink | None]:
+    """None for words that paint nothing on the canvas or near it."""
+
+    def ink(stretch: Stretch, cutout: Cutout) -> Ink:
+        span, to_pixels = stretch.span, layers.to_pixels(stretch.span)
+        size = layers.font_size(span) * float(np.linalg.svd(to_pixels, compute_uv=False)[-1])
+        faults = {"is blotted out by its stroke": _is_blotted(span), MIRRORED: np.linalg.det(to_pixels) < 0}
+        family = bundled_family(inherited(span, "font-family"))
+        return Ink(stretch.words, *cutout, size, family, _first(faults))
+
+    cutouts = zip(stretches, layers.inks(stretches), strict=True)
+    return [cutout and ink(stretch, cutout) for stretch, cutout in cutouts]
+
+
+def read_ink(ink: Ink, picture: Pixels, zoom: float = 1) -> Run | None:
+    """None if nothing of it shows in the picture."""
+    alpha, core = ink.alpha, core_of(ink)
+    if (shape := Shape.of(core, ink.left, ink.top)) is None:
+        return None
+    around = window(picture, ink.left, ink.top, *alpha.shape[::-1])
+    found, ground = around[core], _grounds(around, core, alpha)
     # A thin stroke only partly covers its pixels, so they show only that share of the ink's colour.
     strength = alpha[core, None] / 255
-    full_ink = np.clip(ground + (ink.astype(float) - ground) / strength, 0, 255)
-    shows = (ink[:, 3] > 0) & (difference(full_ink.astype(np.uint8), ground) >= paint.PLAIN_CONTRAST)
-    if (shape := Shape.of(core, left, top)) is None or shows.mean() <= _NOTHING_SHOWN:
+    full_ink = np.clip(ground + (found.astype(float) - ground) / strength, 0, 255)
+    shows = (found[:, 3] > 0) & (difference(full_ink.astype(np.uint8), ground) >= paint.PLAIN_CONTRAST)
+    if shows.mean() <= _NOTHING_SHOWN:
         return None
-    to_pixels = layers.to_pixels(span)
-    size = layers.font_size(span) * float(np.linalg.svd(to_pixels, compute_uv=False)[-1])
     letters = label(core)[0][core]
     shown = np.bincount(letters, weights=shows)[1:] / np.bincount(letters)[1:]
     faults = {
-        "is too small to read": size < _SMALLEST * layers.zoom,
-        "is blotted out by its stroke": _is_blotted(span),
-        "is mirrored": np.linalg.det(to_pixels) < 0,
+        "is too small to read": ink.size < _SMALLEST * zoom,
+        ink.fault or "": ink.fault is not None,
         "is partly hidden": shown.min() < _LETTER_SHOWN,
-        "has characters that the fonts lack": _lacks_characters(span, words),
+        "has characters that the fonts lack": _lacks_characters(ink),
     }
     ratios = _contrast_ratios(full_ink[shows], ground[shows])
     contrast = float(np.percentile(ratios, 25))  # on a mixed ground, the harder stretch counts
-    fault = next((fault for fault, holds in faults.items() if holds), None)
-    return Run(words, shape, size, contrast, fault, bundled_family(inherited(span, "font-family")))
+    return Run(ink.words, shape, ink.size, contrast, _first(faults), ink.family)
+
+
+def core_of(ink: Ink) -> Mask:
+    """The letters, without the faint fringe of a serif."""
+    core: Mask = paint.painted(ink.alpha) & (ink.alpha > ink.alpha.max() // 4)
+    return core
+
+
+def without_copies(runs: Iterable[Run]) -> list[Run]:
+    """Of the same words drawn again in almost the same place, as a shadow or an outline, keeps the last."""
+    kept: list[Run] = []
+    later: dict[str, list[Run]] = {}
+    for run in reversed(list(runs)):
+        if not any(_is_copy(over, run) for over in later.setdefault(run.text, [])):
+            kept.append(run)
+        later[run.text].append(run)
+    return kept[::-1]
+
+
+def _first(faults: dict[str, bool]) -> str | None:
+    return next((fault for fault, holds in faults.items() if holds), None)
 
 
 def _is_blotted(span: Element) -> bool:
@@ -95,14 +139,12 @@ def _contrast_ratios(one: NDArray[np.float64], other: Pixels) -> NDArray[np.floa
     return ratios
 
 
-def _lacks_characters(span: Element, words: str) -> bool:
+def _lacks_characters(ink: Ink) -> bool:
     """Only letters and digits matter: a missing emoji beside a label does not change what it says."""
-    unusual = {ord(c) for c in words if c.isalnum() and not c.isascii()}
-    family = bundled_family(inherited(span, "font-family"))
-    return bool(unusual and unusual - coverage(family) - coverage(FALLBACK))
+    unusual = {ord(c) for c in ink.words if c.isalnum() and not c.isascii()}
+    return bool(unusual and unusual - coverage(ink.family) - coverage(FALLBACK))
 
 
 def _is_copy(run: Run, other: Run) -> bool:
-    """The same words drawn again in almost the same place, as a shadow or an outline."""
     shift = max(abs(run.shape.left - other.shape.left), abs(run.shape.top - other.shape.top))
-    return run.text == other.text and shift < run.size / 4
+    return shift < run.size / 4

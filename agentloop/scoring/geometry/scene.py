@@ -74,6 +74,8 @@ class Scene:
     ruler: Ruler
     parts: Mapping[str, Part]
     """A part whose id is missing is not here. One that is labelled but cannot be seen is."""
+    lettering: tuple[Run, ...] = ()
+    """All the picture's text in the order written, if a check reads it."""
 
     def named(self, patterns: Iterable[str]) -> list[Part]:
         """In the order asked for, with numbered ids in the order of their numbers."""

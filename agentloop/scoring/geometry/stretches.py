@@ -34,6 +34,24 @@ class Stretch:
     """The element that styles it."""
     words: str
 
+    @property
+    def is_painted(self) -> bool:
+        """Not if its author has switched it off, as a chart does with labels that have no room."""
+        around = (self.span, *self.span.iterancestors())
+        paints = (
+            inherited(self.span, name, default) not in ("none", "transparent")
+            and length(inherited(self.span, f"{name}-opacity", "1")) != 0
+            for name, default in (("fill", "black"), ("stroke", "none"))
+        )
+        return (
+            any(paints)
+            and font_size_of(self.span) > 0
+            and inherited(self.span, "visibility", "visible") == "visible"
+            and not any(
+                each.get("display") == "none" or length(each.get("opacity", "1")) == 0 for each in around
+            )
+        )
+
     def show_alone(self, text: Element) -> None:
         """In a copy of its `<text>`, paints it plain black, and leaves the rest its room but no paint."""
         number = 0

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from agentloop.render.film import as_png
+from agentloop.scoring.geometry.masks import Pixels
+from agentloop.scoring.geometry.shape import Shape
 from agentloop.scoring.graded.drawn import Drawn
 from agentloop.scoring.graded.reading import Reading
 
@@ -39,6 +41,21 @@ def differences_picture(wanted: Image.Image, marks: NDArray[np.float32]) -> byte
     apart = np.asarray(Image.fromarray(marks).resize(sheet.shape[::-1], Image.Resampling.BILINEAR))
     sheet[apart > 0.25], sheet[apart > 0.5] = _SOME, _NONE
     return _encoded(Image.fromarray(sheet))
+
+
+def texts_picture(picture: Pixels, sound: Iterable[Shape], faulty: Iterable[Shape], sideways: bool) -> bytes:
+    """Text that can be read in green, and the rest in red boxes. A red edge is one that a page runs over."""
+    sheet = _faded(Image.fromarray(picture))
+    pen = ImageDraw.Draw(sheet)
+    for shape in sound:
+        sheet.paste(_FULL, (shape.left, shape.top), Image.fromarray(shape.mask))
+    for shape in faulty:
+        sheet.paste(_NONE, (shape.left, shape.top), Image.fromarray(shape.mask))
+        left, top = min(shape.left, sheet.width) - 4, min(shape.top, sheet.height) - 4
+        pen.rectangle((left, top, max(shape.right, 0) + 3, max(shape.bottom, 0) + 3), outline=_NONE, width=2)
+    if sideways:
+        pen.rectangle((sheet.width - 6, 0, sheet.width, sheet.height), fill=_NONE)
+    return _encoded(sheet)
 
 
 def _faded(picture: Image.Image) -> Image.Image:

@@ -8,7 +8,7 @@ from agentloop.records import sha256
 from agentloop.render.additions import clean_with, scenarios_fault
 from agentloop.render.renderer import draw_answer
 from agentloop.render.rendering import Notice, RenderOptions
-from agentloop.scenario.graded import Graded, Matches, OfParts, Python, Unchanged
+from agentloop.scenario.graded import Graded, Matches, OfParts, Python, Readable, Unchanged
 from agentloop.scenario.schema import Item, Scenario
 from agentloop.scoring.geometry.measure_still import evidence_path, id_warnings
 from agentloop.scoring.graded.drawn import Drawn
@@ -16,6 +16,7 @@ from agentloop.scoring.graded.evidence import marks_picture
 from agentloop.scoring.graded.own_function import CheckFailed, call
 from agentloop.scoring.graded.part_checks import read_parts
 from agentloop.scoring.graded.picture_checks import read_matches, read_unchanged
+from agentloop.scoring.graded.readable import read_readable, text_of
 from agentloop.scoring.graded.reading import Reading
 from agentloop.scoring.graded.sight import Sight
 from agentloop.scoring.verdicts import verdict
@@ -43,6 +44,7 @@ def measure_graded(
     of_parts = [item.check for item in scenario.items if isinstance(item.check, OfParts)]
     sight = cache(lambda: Sight(drawn(), of_parts))
     png = cache(lambda: draw_answer(source, compiled, options).png or b"")
+    text = cache(lambda: text_of(drawn()))
     verdicts, evidence = {}, {}
     found: list[tuple[Item, Graded, Reading]] = []
     for item in scenario.items:
@@ -59,6 +61,8 @@ def measure_graded(
                 )
             case Unchanged():
                 found.append((item, check, read_unchanged(check, drawn(), start())))
+            case Readable():
+                found.append((item, check, read_readable(check, text())))
             case _ if isinstance(check, OfParts):
                 found.append((item, check, read_parts(check, sight())))
     shared = cache(lambda: marks_picture(drawn(), [(each, _credit(by, each)) for _, by, each in found]))

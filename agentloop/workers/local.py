@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import ParamSpec, Protocol, Self, TypeVar, cast
@@ -49,7 +49,7 @@ class Workers(Protocol):
 class _Worker:
     """One process, which does one job at a time."""
 
-    def __init__(self, seconds: float, memory_mb: int) -> None:
+    def __init__(self, seconds: float, memory_mb: int, environment: Mapping[str, str]) -> None:
         self._seconds = seconds
         self._overdue = False
         self._process = subprocess.Popen(
@@ -57,7 +57,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD | _KEEP_MEMORY | {"RUST_BACKTRACE": "0"},
+            env={**environment, **_ONE_THREAD, **_KEEP_MEMORY, "RUST_BACKTRACE": "0"},
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
 
@@ -131,10 +131,17 @@ class LocalWorkers:
     A job gets `seconds` from the moment it starts. `memory_mb` holds only where the system enforces it.
     """
 
-    def __init__(self, count: int | None = None, seconds: float = 20.0, memory_mb: int = 2048) -> None:
+    def __init__(
+        self,
+        count: int | None = None,
+        seconds: float = 20.0,
+        memory_mb: int = 2048,
+        environment: Mapping[str, str] = os.environ,
+    ) -> None:
         self.count = count or _usable_cores()
         self.seconds = seconds
         self.memory_mb = memory_mb
+        self._environment = environment
         # A thread owns its process for life: Linux kills a worker when the *thread* that started it ends.
         self._threads = ThreadPoolExecutor(self.count, thread_name_prefix="agentloop-worker")
         self._workers: dict[int, _Worker] = {}
@@ -163,7 +170,8 @@ class LocalWorkers:
             if worker is None or not worker.alive:
                 if worker:
                     worker.close()
-                worker = self._workers[threading.get_ident()] = _Worker(self.seconds, self.memory_mb)
+                worker = _Worker(self.seconds, self.memory_mb, self._environment)
+                self._workers[threading.get_ident()] = worker
             call.worker = worker
         try:
             return worker.call(call.request)
@@ -191,6 +199,12 @@ class LocalWorkers:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def bare_environment() -> dict[str, str]:
+    """For workers that hold no keys, and that do the same in every time zone and locale."""
+    needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ}
+    return needed | {"TZ": "UTC", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
 def _usable_cores() -> int:

@@ -1,0 +1,1 @@
+"""Runs code that nobody has read. Ordinary workers cannot: they hold keys, are reused, and answer by pickle."""

@@ -12,12 +12,13 @@ from statistics import median
 
 import resvg_py
 
+from agentloop.font_names import SANS
 from agentloop.render.additions import clean_with, fonts_of, with_additions
 from agentloop.render.clean import clean
 from agentloop.render.requirements import options_for
 from agentloop.render.resvg_compat import lower
 from agentloop.render.tree import may_have_text, serialise
-from agentloop.render.typefaces import SANS, font_files
+from agentloop.render.typefaces import font_files
 from agentloop.scenario.generated.suite import FAMILIES, LEVELS, generate
 from agentloop.scoring.measurements import measure
 from benchmarks.geometry import seconds

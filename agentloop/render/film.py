@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from PIL import Image, ImageDraw, ImageFont, ImageSequence
 
-from agentloop.render.typefaces import FOLDER
+from agentloop.font_names import FOLDER
 
 FRAMES = 40
 ON_THE_STRIP = (0, 3, 7, 10, 13, 17, 24, 31, 39)

@@ -4,9 +4,10 @@ from itertools import groupby
 
 from lxml import etree
 
+from agentloop.font_names import FALLBACK, MONO, SANS, SERIF
 from agentloop.render.lengths import numbers
 from agentloop.render.tree import Element, inherited, named, tag
-from agentloop.render.typefaces import FALLBACK, MONO, SANS, SERIF, bundled_family, coverage
+from agentloop.render.typefaces import bundled_family, coverage
 
 _IN_NO_FONT = "\ufdd0"
 """resvg keeps a line's own font only if the other font cannot draw all of the line either."""

@@ -4,11 +4,12 @@ import copy
 
 import resvg_py
 
+from agentloop.font_names import MONO, SANS, SERIF
 from agentloop.render.canvas import Canvas
 from agentloop.render.font_fallback import mark_fallbacks
 from agentloop.render.rendering import DrawingError
 from agentloop.render.tree import Element, may_have_text, serialise
-from agentloop.render.typefaces import MONO, SANS, SERIF, font_files
+from agentloop.render.typefaces import font_files
 
 
 def rasterise(root: Element, canvas: Canvas, size: int, background: str | None) -> bytes:

@@ -14,19 +14,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-FOLDER = Path(__file__).with_name("fonts")
-SANS, SERIF, MONO = "Liberation Sans", "Liberation Serif", "Liberation Mono"
-"""Their letters are as wide as those of Arial, Times and Courier."""
-FALLBACK = "DejaVu Sans"
-"""Draws the characters that the chosen font lacks."""
+from agentloop.font_names import FALLBACK, FOLDER, MONO, SANS, SERIF, nearest_family
 
-_KINDS = (
-    (re.compile(r"mono|courier|cousine|consol|menlo|monaco|\bcode\b"), MONO),
-    (re.compile(r"dejavu sans"), FALLBACK),
-    (re.compile(r"sans|arial|arimo|helvet|verdana|tahoma|segoe|roboto|system|trebuchet|impact"), SANS),
-    (re.compile(r"serif|times|tinos|georgia|garamond|palatino|baskerville|cambria|didot|playfair"), SERIF),
-    (re.compile(r"cursive|fantasy"), SANS),
-)
 _ITALIC_BIT = 1
 _PLAIN, _PACKED = (b"\0\1\0\0", b"OTTO", b"true"), (b"wOFF", b"wOF2")
 """What a font file starts with."""
@@ -147,9 +136,8 @@ def bundled_family(font_family: str) -> str:
     for name in font_family.casefold().split(","):
         if family := added.get(" ".join(name.strip().strip("\"'").split())):
             return family
-        for kind, family in _KINDS:
-            if kind.search(name):
-                return family
+        if family := nearest_family(name):
+            return family
     return SERIF
 
 

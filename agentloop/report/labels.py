@@ -8,7 +8,7 @@ from itertools import count, product
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, NamedTuple
 
-from agentloop.render.typefaces import FOLDER
+from agentloop.font_names import FOLDER
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont

@@ -6,9 +6,10 @@ import pytest
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
+from agentloop.font_names import FOLDER
 from agentloop.render.renderer import render_text
 from agentloop.render.rendering import RenderOptions
-from agentloop.render.typefaces import FOLDER, added_fonts, fonts_hash
+from agentloop.render.typefaces import added_fonts, fonts_hash
 from tests.render.pictures import pixels, render, svg
 
 RENDERERS = ["resvg", pytest.param("chromium", marks=pytest.mark.browser)]

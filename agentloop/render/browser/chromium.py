@@ -11,9 +11,10 @@ from collections.abc import Awaitable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from agentloop.font_names import FOLDER
 from agentloop.render.browser.find import browser_setting, installed_browser, no_browser
 from agentloop.render.rendering import excerpt
-from agentloop.render.typefaces import FOLDER, faces
+from agentloop.render.typefaces import faces
 from agentloop.workers.local import WorkerLost
 from agentloop.workers.process import memory_limit_lifted, restart_clock
 

@@ -11,10 +11,11 @@ from typing import Any
 from lxml import etree
 from PIL import Image
 
+from agentloop.font_names import FALLBACK
 from agentloop.render.browser.chromium import ORIGIN, Chromium, warm_browser
 from agentloop.render.canvas import Canvas
 from agentloop.render.tree import Element, named, serialise, tag
-from agentloop.render.typefaces import FALLBACK, bundled_family, faces
+from agentloop.render.typefaces import bundled_family, faces
 
 HOLD = "agentloop-hold"
 """The id of our style sheet, which keeps CSS animations from starting."""

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from agentloop.font_names import FALLBACK
 from agentloop.render.lengths import length
 from agentloop.render.tree import Element, inherited
-from agentloop.render.typefaces import FALLBACK, bundled_family, coverage
+from agentloop.render.typefaces import bundled_family, coverage
 from agentloop.scoring.geometry import paint
 from agentloop.scoring.geometry.layers import Cutout, Layers
 from agentloop.scoring.geometry.masks import Mask, Pixels, difference, grow, label, window

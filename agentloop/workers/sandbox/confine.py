@@ -20,7 +20,15 @@ from agentloop.workers.sandbox.limits import Limits
 if sys.platform == "linux":
     from agentloop.workers.sandbox.system_calls import ONLY_COMPUTING
 
-_SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/System/Library", *zoneinfo.TZPATH)
+_SYSTEM = (
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/etc/ld.so.cache",
+    "/System/Library",
+    *zoneinfo.TZPATH,
+)
 _OPEN_FILES = 128
 
 
@@ -51,7 +59,9 @@ def libraries() -> nono_py.CapabilitySet:
 
     That is not all of `sys.path`, where the user's own project may be.
     """
-    packages = [Path(each).resolve() for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
+    packages = [
+        Path(each).resolve() for each in sys.path if each.endswith(("site-packages", "dist-packages"))
+    ]
     hidden = {path for folder in packages for path in folder.glob("agentloop*")}
     python = (sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib"))
     roots = {Path(each).resolve() for each in (*packages, *python, *_SYSTEM)}

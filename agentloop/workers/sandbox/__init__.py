@@ -1,1 +1,1 @@
-"""Runs code that nobody has read. Ordinary workers cannot: they hold keys, are reused, and answer by pickle."""
+"""Runs code that nobody has read. Plain workers cannot: they hold keys, are reused, and answer by pickle."""

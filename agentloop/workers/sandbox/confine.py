@@ -7,6 +7,7 @@ import os
 import resource
 import sys
 import sysconfig
+import tempfile
 import zoneinfo
 from collections.abc import Iterator
 from functools import cache
@@ -35,8 +36,11 @@ _OPEN_FILES = 128
 def confine(folder: Path, limits: Limits) -> None:
     os.chdir(folder)
     os.environ.update(HOME=str(folder), TMPDIR=str(folder))
+    tempfile.tempdir = str(folder)
     memory = psutil.Process().memory_info().vms + limits.memory_mb * 2**20
     allowed = libraries()
+    for path in limits.readable:
+        allowed.allow_path(str(path), nono_py.AccessMode.READ)
     allowed.allow_path(str(folder), nono_py.AccessMode.READ_WRITE)
     allowed.allow_file(os.devnull, nono_py.AccessMode.READ_WRITE)
     allowed.block_network()

@@ -1,6 +1,7 @@
 """What a confined program may use, and the two ways in which running one fails."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from agentloop.errors import InputError
 
@@ -15,6 +16,8 @@ class Limits:
     output_mb: int = 32
     """For its answer, and again for all the files that it writes."""
     files: int = 200
+    readable: tuple[Path, ...] = ()
+    """Folders that it may read, besides its own and the libraries."""
 
 
 class Stopped(Exception):

@@ -1,0 +1,1 @@
+"""What happens to a matplotlib script inside the sandbox."""

@@ -12,7 +12,7 @@ from agentloop.agents.tools import AgentTools
 from agentloop.agents.transcript import STEP, Transcript
 from agentloop.loop.context import Context
 from agentloop.loop.recorder import Recorder
-from agentloop.loop.templates import PROMPTS
+from agentloop.loop.templates import bundled_prompt
 from agentloop.loop.user_command import keys_of, runnable
 from agentloop.models.protocol import CallError, Message
 from agentloop.models.secrets import note_secrets
@@ -62,7 +62,7 @@ class Agent:
         transcript = Transcript(recorder, "".join(recorder.spec.settings.command or ()), attempt)
         tools = AgentTools(ctx, transcript, recorder.spec.calls(recorder.turns))
         task = ctx.task.text if len(ctx.task.text) <= _LONGEST_TASK else None
-        prompt = printable(PROMPTS.render("agent", task=task))
+        prompt = printable(bundled_prompt("agent", ctx.task.written_in, {"task": task}))
         async with serving(tools) as url:
             outcome = await self._converse(prompt, url, tools, transcript)
         if tools.fault:

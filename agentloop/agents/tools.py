@@ -65,7 +65,8 @@ class AgentTools:
         self._one_at_a_time, self._closed = asyncio.Lock(), False
         self._views = views_for(ctx)
         trials = [PREVIEW] if ctx.previews_left else []
-        self.offered = [TASK, RENDER, *trials, KEEP, *(view.tool() for view in self._views.values()), FINISH]
+        tools = [TASK, RENDER, *trials, KEEP, *(view.tool() for view in self._views.values()), FINISH]
+        self.offered = [ctx.task.worded_tool(tool) for tool in tools]
         self.chosen: Drawing | None = None
         """An earlier drawing that it handed in."""
         self.listed = False
@@ -132,15 +133,15 @@ class AgentTools:
 
     async def _render(self, call: ToolCall) -> Message:
         self._needs_a_turn()
-        svg = _svg_of(call)
+        source = self._source_of(call)
         if isinstance(critique := call.arguments.get("critique"), str) and critique.strip():
             self._ctx.note(critique)
-        return self._drawn(call, await self._ctx.draw(svg))
+        return self._drawn(call, await self._ctx.draw(source))
 
     async def _preview(self, call: ToolCall) -> Message:
         if not self._ctx.previews_left:
             raise _Refused("You have no previews left.")
-        tried = await self._ctx.preview(_svg_of(call))
+        tried = await self._ctx.preview(self._source_of(call))
         left = self._ctx.previews_left
         return call.result(
             f"{tried.report}\nThis is preview {tried.preview}. Previews left: {left}.", tried.png
@@ -151,6 +152,12 @@ class AgentTools:
         if (drawing := self._named(call.arguments, KEEP.name)) is None:
             raise _Refused("keep takes the number of a `preview` or of a `turn`.")
         return self._drawn(call, await self._ctx.draw(drawing))
+
+    def _source_of(self, call: ToolCall) -> str:
+        task = self._ctx.task
+        if not isinstance(source := call.arguments.get(task.argument), str):
+            raise _Refused(task.worded(f"{call.name} takes a complete SVG, as the string `{task.argument}`."))
+        return source
 
     def _needs_a_turn(self) -> None:
         if not self._ctx.turns_left:
@@ -172,7 +179,7 @@ class AgentTools:
         task, first = self._ctx.task, self._ctx.first
         shown = " The last picture shows it." if first.png and self._ctx.sees else ""
         opening = bundled.PROMPT.format(report=first.report + shown, turns=self._ctx.turns_left)
-        text = f"<task>\n{task.text}\n</task>\n\nThis is the first drawing:\n{first.svg}\n\n{opening}"
+        text = f"<task>\n{task.text}\n</task>\n\nThis is the first drawing:\n{first.source}\n\n{opening}"
         return call.result(text, *task.pictures, first.png)
 
     def _finish(self, call: ToolCall) -> Message:
@@ -190,9 +197,3 @@ def _read(kind: type[R], arguments: Mapping[str, JsonValue], tool: str) -> R:
         return validated(kind, arguments, tool)
     except InputError as error:
         raise _Refused(str(error)) from None
-
-
-def _svg_of(call: ToolCall) -> str:
-    if not isinstance(svg := call.arguments.get("svg"), str):
-        raise _Refused(f"{call.name} takes a complete SVG, as the string `svg`.")
-    return svg

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentloop.audit.findings import FindingLog
+from agentloop.languages.language import Language
 from agentloop.models.protocol import CallError, Reply, Request
 from agentloop.render.browser.find import NoBrowserError
-from agentloop.render.extract import extract_svg
-from agentloop.render.renderer import render_reply
+from agentloop.render.extract import extract_answer
+from agentloop.render.renderer import render_again
 from agentloop.render.rendering import DrawingError, RenderOptions
 from agentloop.render.requirements import options_for
 from agentloop.scenario.schema import Scenario
@@ -33,19 +34,22 @@ class Recomputer:
     """This installation should give the very pixels that the run's did."""
 
     async def drawing(self, log: EpisodeLog, event: RenderEvent, scenario: Scenario) -> None:
-        """The SVG must be in the model's reply, or be the one that was kept. The picture must be of it."""
-        if event.svg is None or (event.error and event.error.code == "renderer-killed"):
+        """The source must be in the model's reply, or be the one that was kept. The picture must be of it.
+
+        An answer is never compiled again, so what it compiled to is checked only against its hash.
+        """
+        if event.source is None or (event.error and event.error.code == "renderer-killed"):
             return
-        stored, path = log.load_drawing(event), log.file(event.svg)
+        stored, path = log.load_drawing(event), log.file(event.source)
         if (originals := _originals(log, event)) is not None:
-            if event.svg.sha256 not in (each.svg.sha256 for each in originals if each.svg):
+            if event.source.sha256 not in (each.source.sha256 for each in originals if each.source):
                 self._disagree(path, "it is not the drawing that was kept", excused=False)
                 return
-        elif not event.composed and stored.source not in _extractions(log, event):
+        elif not event.composed and stored.source not in _extractions(log, event, scenario.written_in):
             self._disagree(path, "it is not the drawing in the model's reply", excused=not self.same_renderer)
             return
         try:
-            again = await render_reply(self.workers, stored.source or "", options_for(scenario, self.options))
+            again = await render_again(self.workers, stored, options_for(scenario, self.options))
         except NoBrowserError as error:
             self.findings.note(path, "not-repeated", str(error))
             return
@@ -56,7 +60,7 @@ class Recomputer:
             self._disagree(path, "it does not render to the stored pixels", excused=not self.same_renderer)
         elif event.png and stored.png != again.png and not await self._look_alike(stored.png, again.png):
             self._disagree(
-                log.file(event.png), "it is not a picture of the SVG", excused=not self.same_renderer
+                log.file(event.png), "it is not a picture of the source", excused=not self.same_renderer
             )
 
     async def card(
@@ -125,9 +129,9 @@ def _originals(log: EpisodeLog, event: RenderEvent) -> list[RenderEvent] | None:
     return None
 
 
-def _extractions(log: EpisodeLog, event: RenderEvent) -> set[str | None]:
+def _extractions(log: EpisodeLog, event: RenderEvent, language: Language) -> set[str | None]:
     """What the turn's reply holds, whether or not it was read as a revision of the drawing before."""
-    earlier = [each for each in log.of(DrawingEvent, None) + log.of(DrawingEvent, event.arm) if each.svg]
+    earlier = [each for each in log.of(DrawingEvent, None) + log.of(DrawingEvent, event.arm) if each.source]
     before = [each for each in earlier if each.turn <= event.turn and each is not event][
         0 if event.call else -1 :
     ]
@@ -138,7 +142,7 @@ def _extractions(log: EpisodeLog, event: RenderEvent) -> set[str | None]:
         if event.call or (reply.turn == event.turn and reply.step in ("generate", "revise")):
             for previous in (None, *(log.load_drawing(each).source for each in before)):
                 try:
-                    found.add(extract_svg(reply.reply.text, previous))
+                    found.add(extract_answer(reply.reply.text, language, previous))
                 except DrawingError as error:
                     found.add(error.source)
     return found

@@ -12,9 +12,10 @@ from agentloop.errors import InputError
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import file_name
 from agentloop.records import Record
+from agentloop.render.extract import read_reply
 from agentloop.render.renderer import render_reply, with_playback_warnings
 from agentloop.render.rendering import Notice, RenderOptions
-from agentloop.render.requirements import options_for
+from agentloop.render.requirements import compiler_identity, needs_browser, options_for
 from agentloop.runner.config import RunConfig
 from agentloop.runner.resources import Hooks, Resources
 from agentloop.scenario.checks import Method
@@ -22,7 +23,6 @@ from agentloop.scenario.library import Selector, select_one
 from agentloop.scenario.schema import Dimension, Scenario
 from agentloop.scoring.judge.client import Judge
 from agentloop.scoring.scorer import Scored, score_drawing
-from agentloop.textfile import read_text
 from agentloop.trace.calls import CallStore
 from agentloop.trace.files import make_folder, write_file
 from agentloop.trace.scorecard import Status, Weights
@@ -80,7 +80,7 @@ def check(
     config: RunConfig | None = None,
     hooks: Hooks | None = None,
 ) -> list[CheckedFile]:
-    """Score SVG files or raw replies, in the order given. No judge is asked unless one is named.
+    """Score answers or raw replies, in the order given. No judge is asked unless one is named.
 
     A file that cannot be read gets a result that says so. `evidence` is a folder for the pictures of
     what was measured, which holds one folder for each file.
@@ -88,13 +88,14 @@ def check(
     names = [str(file) for file in ([files] if isinstance(files, str | Path) else files)]
     rubric, resources = select_one(scenario), Resources((config or RunConfig()).changed(size=size), hooks)
     options = options_for(rubric, resources.config.render_options())
+    compiler_identity([options.language])
     if evidence is not None:
         make_folder(Path(evidence))
     folders = [None if evidence is None else Path(evidence, stem) for stem in _distinct_stems(names)]
     with temporary_judge(resources, judge) as asked:
         return resources.run(
             lambda workers: Checker(rubric, options, workers, asked).check_all(names, folders),
-            browser=options.renderer == "chromium",
+            browser=needs_browser(options, [rubric]),
         )
 
 
@@ -124,14 +125,14 @@ class Checker:
 
     async def check(self, name: str, folder: Path | None = None) -> CheckedFile:
         try:
-            text = read_text(Path(name))
+            text = read_reply(Path(name), self.options.language)
         except InputError as error:
             return CheckedFile(file=name, scenario=self.scenario.id, unreadable=str(error))
         return await self.check_text(name, text, folder)
 
     async def check_text(self, name: str, text: str, folder: Path | None = None) -> CheckedFile:
         rendering = await render_reply(self.workers, text, self.options)
-        if self.options.renderer != "chromium":
+        if self.options.renderer != "chromium" and not rendering.compiled:
             rendering = await with_playback_warnings(self.workers, rendering)
         scored = await score_drawing(rendering, self.scenario, self.options, self.workers, self.judge)
         if folder and rendering.png:

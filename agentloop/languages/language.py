@@ -62,6 +62,16 @@ class Language:
     indented: bool = False
     """Indentation has meaning, so edits must keep it."""
 
+    def writes(self, file: Path) -> bool:
+        """The file's name says that it is in this language."""
+        return file.name.lower().endswith((self.suffix, *(f".{tag}" for tag in self.fences)))
+
+    def is_same(self, one: str, other: str) -> bool:
+        """They differ at most in spacing that means nothing."""
+        if not self.indented:
+            return one.split() == other.split()
+        return re.findall(r".*\S", one) == re.findall(r".*\S", other)
+
     def quoted(self, source: str) -> str:
         """As a code block, which nothing in the source can close."""
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"^[ \t]*(`{3,})", source, re.M))])
@@ -69,6 +79,8 @@ class Language:
 
     def worded(self, prompt: str) -> str:
         """A prompt that was written for SVG, as it reads for this language. Fill it in afterwards."""
+        if self.compile:  # nobody wrote the units of what a compiler makes
+            prompt = re.sub("the SVG's (own )?units", "the picture's pixels", prompt)
         article = "an" if re.match("[AEIOUaeiou]|[FHLMNRSX][A-Z]", self.noun) else "a"
         prompt = prompt.replace("```svg", f"```{self.fences[0]}").replace("an SVG", f"{article} SVG")
         return prompt.replace("SVG", self.noun)

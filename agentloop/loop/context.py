@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from pydantic import BaseModel
 
+from agentloop.languages.language import Compiled
 from agentloop.loop.attempts import attempts_something
 from agentloop.loop.drawing import Drawing, Task
 from agentloop.loop.recorder import Recorder
@@ -15,6 +16,7 @@ from agentloop.loop.user_thread import from_any_thread
 from agentloop.models.protocol import CallSettings, Message, Reply, Request, Schema, Tool
 from agentloop.models.secrets import without_keys
 from agentloop.models.spec import ModelSpec
+from agentloop.models.thinking import without_thinking
 from agentloop.models.tool_choice import read_tool_choice
 from agentloop.render.rendering import DrawingError
 from agentloop.workers.local import WorkerLost
@@ -35,7 +37,9 @@ class Context:
 
     def __init__(self, recorder: Recorder, first: Drawing) -> None:
         self._recorder, self._loop = recorder, asyncio.get_running_loop()
-        self.task = Task(recorder.task, recorder.task_pictures, filmed=recorder.options.film)
+        self.task = Task(
+            recorder.task, recorder.task_pictures, recorder.options.language, recorder.options.film
+        )
         self.first = first
         """The first shot, which every arm of the episode shares."""
         self.first_reply = recorder.log.reply(None, 0, "generate") or Reply(text="")
@@ -87,7 +91,7 @@ class Context:
 
     def attempted(self, reply: Reply, tools: Sequence[Tool] = ()) -> bool:
         """Whether a reply tries to draw, edit or call a tool, however badly. If not, the model is done."""
-        return attempts_something(reply, tools)
+        return attempts_something(reply, tools) or self.task.is_answered_in(without_thinking(reply.text))
 
     async def ask(
         self,
@@ -150,7 +154,7 @@ class Context:
         return messages
 
     async def draw(self, reply: str | Reply | Drawing) -> Drawing:
-        """Take one turn: render the SVG in a reply or a string. One that fails has an `error`.
+        """Take one turn: render the answer in a reply or a string. One that fails has an `error`.
 
         Given a preview, this keeps it. Given an earlier drawing, it rolls back to that.
         """
@@ -192,9 +196,9 @@ class Context:
         *,
         beside: bytes | None = None,
     ) -> bytes:
-        """A sharp picture of an area, in the drawing's own units. Raises `ValueError` if there is none.
+        """A sharp picture of an area, in an SVG's own units or else in the picture's pixels.
 
-        The same area of the picture `beside` goes on its left.
+        Raises `ValueError` if there is none. The same area of the picture `beside` goes on its left.
         """
         from agentloop.render import views
         from agentloop.render.canvas import Canvas
@@ -233,7 +237,7 @@ class Context:
 
         if not self.sees:
             return {}
-        return await self._work(boxes, self._rendered(drawing).svg, self._recorder.shown_options)
+        return await self._work(boxes, _subject(self._rendered(drawing)), self._recorder.shown_options)
 
     async def colours(
         self, points: Iterable[Sequence[float]], picture: bytes | Drawing | None = None
@@ -248,9 +252,9 @@ class Context:
         if not self.sees and picture not in self.task.pictures:
             return [None for _ in places]
         if picture is None or isinstance(picture, Drawing):
-            source, png = self._rendered(picture).svg, None
+            source, png = _subject(self._rendered(picture)), None
         else:
-            source, png = self.standing.svg if self.standing.rendered else "", _picture(picture)
+            source, png = _subject(self.standing) if self.standing.rendered else "", _picture(picture)
         return await self._work(views.colours, source, self._recorder.shown_options, places, png)
 
     def _rendered(self, drawing: Drawing | None) -> Drawing:
@@ -261,7 +265,9 @@ class Context:
 
     async def _view(self, job: Callable[..., bytes], drawing: Drawing | None, *arguments: Any) -> bytes:
         """A blind arm meets the same errors as one that sees, so that the two differ only in the picture."""
-        png = await self._work(job, self._rendered(drawing).svg, self._recorder.shown_options, *arguments)
+        png = await self._work(
+            job, _subject(self._rendered(drawing)), self._recorder.shown_options, *arguments
+        )
         return png if self.sees else b""
 
     async def _work(self, job: Callable[..., T], *arguments: Any) -> T:
@@ -294,6 +300,11 @@ def chat_model(model: str | None = None) -> "BaseChatModel":
 
 Flow = Callable[[Context], Awaitable[object]]
 """A workflow's code. It returns the drawing that it hands in, or None."""
+
+
+def _subject(drawing: Drawing) -> str | Compiled:
+    """What a view is made from. No view compiles the answer again."""
+    return drawing.rendering.compiled or drawing.source
 
 
 def _said(reply: str | Reply) -> Reply:

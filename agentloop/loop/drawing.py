@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from agentloop.models.protocol import content_block
+from agentloop.languages.language import Language
+from agentloop.languages.svg import SVG
+from agentloop.models.protocol import Tool, content_block
+from agentloop.render.extract import holds_answer
 from agentloop.render.rendering import Rendering
 
 
@@ -11,10 +14,32 @@ class Task:
     text: str
     pictures: tuple[bytes, ...] = ()
     """PNG files that go with the text."""
-    language: str = "svg"
-    """Of the answer."""
+    written_in: Language = SVG
     filmed: float | None = None
     """Of an animation, the seconds that a drawing's picture shows as a filmstrip."""
+
+    @property
+    def language(self) -> str:
+        """The name of the answer's language, such as "svg" or "html"."""
+        return self.written_in.name
+
+    @property
+    def argument(self) -> str:
+        """The name under which a tool takes an answer."""
+        return "svg" if self.written_in.compile is None else "source"
+
+    def worded(self, prompt: str) -> str:
+        """A prompt that was written for SVG, as it reads in this task's language. Fill it in afterwards."""
+        return self.written_in.worded(prompt)
+
+    def worded_tool(self, tool: Tool) -> Tool:
+        """The same for a tool. Its `svg` becomes `argument`."""
+        text = self.worded(tool.model_dump_json(exclude_unset=True))
+        return Tool.model_validate_json(text.replace('"svg"', f'"{self.argument}"'))
+
+    def is_answered_in(self, text: str) -> bool:
+        """It holds an answer, or the start of one, and is not only prose."""
+        return holds_answer(text, self.written_in)
 
 
 @dataclass(frozen=True)
@@ -37,8 +62,11 @@ class Drawing:
 
     @property
     def svg(self) -> str:
-        """For a task in SVG, its source."""
-        return self.source
+        """Its source if that is SVG, or else the SVG that it compiled to. Empty if there is none."""
+        compiled = self.rendering.compiled
+        if compiled and compiled.form == "svg":
+            return compiled.text
+        return self.source if self.rendering.suffix == SVG.suffix else ""
 
     @property
     def png(self) -> bytes | None:

@@ -3,7 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from agentloop.languages.language import Language
+from agentloop.languages.svg import SVG
+from agentloop.loop.indentation import replaced_in_step, starts_as_written
 from agentloop.models.thinking import without_thinking
+from agentloop.render.extract import holds_answer
 from agentloop.render.rendering import DrawingError, excerpt
 
 EDIT_FORMS = "search-and-replace blocks and unified diffs"
@@ -31,30 +35,36 @@ class Edit:
     """What an error calls `search`."""
 
 
-def has_edits(reply: str) -> bool:
+def has_edits(reply: str, language: Language = SVG) -> bool:
     """A diff beside a whole drawing only explains it."""
     text = _answer(reply)
-    return bool(_OPENING.search(text) or (_hunks(text) and "<svg" not in _HUNK.sub("", text)))
+    return bool(_OPENING.search(text) or (_hunks(text) and not holds_answer(_HUNK.sub("", text), language)))
 
 
-def apply_edits(source: str, reply: str) -> str:
+def apply_edits(source: str, reply: str, language: Language = SVG) -> str:
     """All of the reply's edits, in order, or a `DrawingError` that tells the model why not."""
     text = _answer(reply)
     edits = _blocks(text) or _hunks(text)
     if not edits:
         raise _refused(_FORM)
     for edit in edits:
-        source = _applied(edit, source)
+        source = _applied(edit, source, language)
     return source
 
 
-def _applied(edit: Edit, source: str) -> str:
-    # Models seldom reproduce indentation exactly, and it means nothing here.
+def _applied(edit: Edit, source: str, language: Language) -> str:
+    # Models seldom reproduce indentation exactly, so at most it settles which match was meant.
     pattern = r"\s+".join(map(re.escape, edit.search.split()))
     found = list(re.finditer(pattern, source)) if pattern else []
+    if language.indented and len(found) > 1:
+        found = [each for each in found if starts_as_written(source, each.start(), edit.search)] or found
     if len(found) != 1:
         where = f"is in the SVG {len(found)} times" if found else "is not in the SVG"
-        raise _refused(f'{edit.called} {where}: "{excerpt(edit.search, 120)}". It must match once.')
+        raise _refused(
+            f'{edit.called} {language.worded(where)}: "{excerpt(edit.search, 120)}". It must match once.'
+        )
+    if language.indented:
+        return replaced_in_step(source, found[0].span(), edit.search, edit.replacement)
     return source[: found[0].start()] + edit.replacement.strip() + source[found[0].end() :]
 
 

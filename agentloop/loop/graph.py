@@ -33,7 +33,7 @@ class State:
 
     @property
     def latest(self) -> Drawing | None:
-        """The last drawing with any SVG in it, broken or not: the one that there is to revise."""
+        """The last drawing with any source in it, broken or not: the one that there is to revise."""
         return next((each for each in reversed(self.drawings) if each.rendering.source), None)
 
 
@@ -63,7 +63,7 @@ async def render(state: State, runtime: Runtime[Context]) -> Update:
     ending: Ending | None = None
     if state.reply.outcome == "context-too-long":
         ending = "context-too-long"
-    elif previous and previous.source.split() == drawing.source.split():
+    elif previous and ctx.task.written_in.is_same(previous.source, drawing.source):
         ending = "unchanged"
     elif not ctx.turns_left:
         ending = "turn-limit"
@@ -75,7 +75,7 @@ async def inspect(state: State, runtime: Runtime[Context]) -> Update:
     reply, history = await _ask(ctx, "inspect", len(state.drawings) - 1, state)
     if reply.outcome == "context-too-long":
         return {"ending": "context-too-long"}
-    critique = read_critique(reply.text)
+    critique = read_critique(reply.text, ctx.task.written_in)
     done = critique.done and reply.outcome == "ok"  # one that was cut off may have gone on to differ
     ctx.note(critique.text, done=done, by=critic.title if critic else None)
     return {
@@ -125,8 +125,10 @@ async def _ask(
         "edits": arm.settings.edits,
         "critic": arm.critic is not None,
         "params": ctx.params,
+        "language": ctx.task.language,
     }
-    text = (legend(pictures) if len(pictures) > pictured else "") + prompt_for(arm, step, values)
+    text = ctx.task.worded(legend(pictures)) if len(pictures) > pictured else ""
+    text += prompt_for(arm, step, values, ctx.task.written_in)
     messages = (*(state.history if full else ()), Message("user", text, tuple(png for _, png in pictures)))
     gist = "" if step in arm.sources else PROMPTS.render(f"{step}-gist", **values)
     reply = await ctx.ask(messages, step=step, gist=gist, model=arm.critic if step == "inspect" else None)

@@ -19,7 +19,8 @@ from agentloop.models.protocol import CallError, Message, Model, Outcome, Reply,
 from agentloop.models.secrets import without_keys
 from agentloop.models.spec import ModelSpec
 from agentloop.records import fingerprint, sha256
-from agentloop.render.renderer import render_reply
+from agentloop.render.extract import as_reply, holds_answer
+from agentloop.render.renderer import render_again, render_reply
 from agentloop.render.rendering import DrawingError, Notice, Rendering, RenderOptions
 from agentloop.trace.arms import STANDARD, ArmSpec
 from agentloop.trace.episode import EpisodeLog
@@ -39,7 +40,7 @@ from agentloop.workers.local import Workers
 _Maker = Callable[[], Awaitable[tuple[Rendering, dict[str, Any]]]]
 """Gives a picture, and what its event says of where it came from."""
 
-_NOTHING_FOUND = ("no-svg", "truncated", "bad-edit")
+_NOTHING_FOUND = ("no-svg", "no-answer", "truncated", "bad-edit")
 _NO_DRAWING: dict[Outcome, str] = {
     "empty": "the reply was empty",
     "null": "the reply had no content",
@@ -246,11 +247,11 @@ class Recorder:
 
     async def _rendering(self, reply: Reply, previous: str | None, *, edits: bool) -> tuple[Rendering, str]:
         """With the text that was rendered."""
-        text = reply.text
+        text, language = reply.text, self.options.language
         try:
             # A model that was asked for edits may still send the whole drawing.
-            if edits and (has_edits(text) or "<svg" not in text):
-                text = apply_edits(previous or "", text)
+            if edits and (has_edits(text, language) or not holds_answer(text, language)):
+                text = as_reply(apply_edits(previous or "", text, language), language)
         except DrawingError as error:
             rendering = Rendering(None, error=error.notice)
         else:
@@ -259,14 +260,15 @@ class Recorder:
             )
         if rendering.error and rendering.error.code in _NOTHING_FOUND and reply.outcome != "ok":
             rendering = replace(
-                rendering, error=Notice(code=reply.outcome, message=_NO_DRAWING[reply.outcome])
+                rendering,
+                error=Notice(code=reply.outcome, message=language.worded(_NO_DRAWING[reply.outcome])),
             )
         return rendering, text
 
     async def _loaded(self, event: RenderEvent) -> Drawing:
         rendering, resized = self.log.load_drawing(event), None
         if rendering.png and self.spec.sees and self.shown_options.size != self.options.size:
-            resized = (await render_reply(self.workers, rendering.source or "", self.shown_options)).png
+            resized = (await render_again(self.workers, rendering, self.shown_options)).png
         return Drawing(
             event.turn, rendering, resized, event.number if isinstance(event, PreviewEvent) else None
         )

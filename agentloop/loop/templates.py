@@ -2,10 +2,12 @@
 
 from functools import cache
 
-from jinja2 import ChoiceLoader, DictLoader, PackageLoader, StrictUndefined, TemplateError, meta
+from jinja2 import DictLoader, StrictUndefined, TemplateError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from agentloop.errors import InputError
+from agentloop.languages.language import Language
+from agentloop.languages.svg import SVG
 from agentloop.templates import Prompts
 from agentloop.trace.arms import ArmSpec, Workflow
 
@@ -26,6 +28,7 @@ VARIABLES = (
     "edits",
     "critic",
     "params",
+    "language",
 )
 
 
@@ -39,7 +42,7 @@ def extra_templates(settings: Workflow) -> dict[str, str]:
 
 def check_template(text: str, where: object) -> None:
     try:
-        tree = _environment("").parse(text)
+        tree = _environment("", SVG).parse(text)
         unknown = sorted(meta.find_undeclared_variables(tree) - set(VARIABLES))
     except TemplateError as error:
         raise InputError(f"{where}, line {getattr(error, 'lineno', '?')}: {error}") from None
@@ -51,16 +54,23 @@ def check_template(text: str, where: object) -> None:
         )
 
 
-def prompt_for(arm: ArmSpec, step: str, values: dict[str, object]) -> str:
+def prompt_for(arm: ArmSpec, step: str, values: dict[str, object], language: Language = SVG) -> str:
+    """Bundled templates are written for SVG, and reworded for another language. A user's are left alone."""
     if step not in arm.sources:
-        return PROMPTS.render(step, **values)
-    return _environment(arm.sources[step]).get_template("own").render(values).strip()
+        return bundled_prompt(step, language, values)
+    own = arm.sources[step] if getattr(arm.settings, step) else language.worded(arm.sources[step])
+    return _environment(own, language).get_template("own").render(values).strip()
+
+
+def bundled_prompt(name: str, language: Language, values: dict[str, object]) -> str:
+    return _environment("", language).get_template(f"{name}.jinja").render(values).strip()
 
 
 @cache
-def _environment(own: str) -> SandboxedEnvironment:
+def _environment(own: str, language: Language) -> SandboxedEnvironment:
     """Sandboxed, because a resumed run brings its templates with it, and may be someone else's."""
-    loader = ChoiceLoader([DictLoader({"own": own}), PackageLoader("agentloop.loop", "prompts")])
+    bundled = {name: language.worded(text) for name, text in PROMPTS.sources().items()}
+    loader = DictLoader({**bundled, "own": own})
     return SandboxedEnvironment(
         loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

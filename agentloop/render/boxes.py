@@ -7,15 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from agentloop.languages.language import Compiled
 from agentloop.render.additions import clean_with, fonts_of, with_additions, without_hidden_facts
 from agentloop.render.canvas import Canvas
 from agentloop.render.composite import layer_of, picture_of
+from agentloop.render.pages.elements import ids_in, photograph
+from agentloop.render.pages.sheet import scale_of
+from agentloop.render.pages.tab import open_html
 from agentloop.render.rendering import DrawingError, RenderOptions
 from agentloop.render.resvg_compat import lower
 from agentloop.render.still import canvas_of
+from agentloop.render.subjects import PageSubject, subject_of
 from agentloop.render.tree import Element, by_id, name_of
 from agentloop.render.uses import inline_uses
-from agentloop.render.views import still
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, in the drawing's units."""
@@ -31,13 +35,16 @@ _ROUNDING = 1
 _CORNERS = [0, 0, -1, -1], [0, -1, 0, -1]
 
 
-def boxes(source: str, options: RenderOptions) -> dict[str, Box]:
+def boxes(source: str | Compiled, options: RenderOptions) -> dict[str, Box]:
     """A box holds the pixels of a part that nothing covers, and at which the picture has an edge.
 
     So it gives away nothing that a scenario hides, such as the width of white text on white.
     """
-    outlines = _outlines(still(source, options, options.size))
-    drawing = clean_with(source, options.additions).root
+    subject = subject_of(source, options)
+    if isinstance(subject, PageSubject):
+        return _page_boxes(subject.html, options)
+    outlines = _outlines(subject.still())
+    drawing = clean_with(subject.svg, options.additions).root
     own_ids = by_id(drawing).keys()
     with fonts_of(options.additions):
         try:
@@ -46,10 +53,9 @@ def boxes(source: str, options: RenderOptions) -> dict[str, Box]:
             inline_uses(root)
         except DrawingError as error:
             raise (without_hidden_facts(error) if options.additions else error) from None
-        shapes, canvas = list(_shapes(root)), canvas_of(root)
+        shapes, canvas = list(_shapes(root)), canvas_of(root) if isinstance(source, str) else subject.canvas
         parts = _parts(shapes, own_ids)
-        if len(parts) > MOST_PARTS:
-            raise DrawingError("too-many-parts", f"It has {len(parts)} ids, and the limit is {MOST_PARTS}.")
+        _check_count(parts)
         uncovered, found = 1 - _over(options, outlines.shape), {}
         for name, places in parts.items():
             paint = _paint(root, shapes, places, options.size)
@@ -61,6 +67,24 @@ def boxes(source: str, options: RenderOptions) -> dict[str, Box]:
             if pixels := Image.fromarray(evident).getbbox():
                 found[name] = _in_units(pixels, canvas, outlines.shape)
     return found
+
+
+def _page_boxes(html: str, options: RenderOptions) -> dict[str, Box]:
+    """In the first window: the pixels that change when each element is hidden."""
+    found, scale = {}, scale_of(options)
+    with open_html(html, options.viewports[0], options) as tab:
+        whole, ids = tab.screenshot(), ids_in(tab)
+        _check_count(ids)
+        for name in ids:
+            if (element := photograph(tab, [name], whole)) and (box := element.showing_box):
+                left, top, width, height = (round(each * scale, 1) for each in box)
+                found[name] = left, top, width, height
+    return found
+
+
+def _check_count(ids: Collection[str]) -> None:
+    if len(ids) > MOST_PARTS:
+        raise DrawingError("too-many-parts", f"It has {len(ids)} ids, and the limit is {MOST_PARTS}.")
 
 
 def _shapes(element: Element) -> Iterator[Element]:

@@ -34,7 +34,7 @@ def extract_code(reply: str, language: Language, previous: str | None = None) ->
         message = f"The {language.noun} stops before its code block ends. Send it whole, shorter if need be."
         raise DrawingError("truncated", message, blocks[-1].text)
     blocks = [each for each in blocks if _is_whole(each.text, language)] or blocks
-    blocks = [each for each in blocks if each.text.split() != (previous or "").split()] or blocks
+    blocks = [each for each in blocks if not language.is_same(each.text, previous or "")] or blocks
     longest = max(len(each.text) for each in blocks)
     # What follows an answer and is far shorter shows a part of it, or how to use it.
     return next(each.text for each in reversed(blocks) if 3 * len(each.text) >= longest)
@@ -44,6 +44,11 @@ def holds_code(reply: str, language: Language) -> bool:
     """It has an answer in it, or the start of one, and is not only prose."""
     text = _answer_proper(reply)
     return bool(_candidates(text, language) or (language.whole and _bare(text, language)))
+
+
+def without_code(text: str, language: Language) -> str:
+    """Without the blocks that hold a whole answer."""
+    return re.sub(r"(?s)```.*?```", lambda block: "" if _is_whole(block[0], language) else block[0], text)
 
 
 def _answer_proper(reply: str) -> str:

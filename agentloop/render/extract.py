@@ -3,12 +3,14 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from agentloop.languages.language import Language
 from agentloop.models.thinking import with_think_tags
 from agentloop.render.code_blocks import extract_code, holds_code
 from agentloop.render.rendering import DrawingError
 from agentloop.render.spans import Span, scan
+from agentloop.textfile import read_text
 
 MAX_REPLY_CHARACTERS = 8_000_000
 
@@ -56,6 +58,16 @@ def extract_answer(reply: str, language: Language, previous: str | None = None) 
 def holds_answer(reply: str, language: Language) -> bool:
     """It has an answer in it, or the start of one, and is not only prose."""
     return "<svg" in reply if language.compile is None else holds_code(reply, language)
+
+
+def as_reply(source: str, language: Language) -> str:
+    """A reply from which this very source is extracted."""
+    return source if language.compile is None else language.quoted(source)
+
+
+def read_reply(file: Path, language: Language) -> str:
+    """A file with the language's suffix is an answer, and any other is a reply that may hold one."""
+    return as_reply(read_text(file), language) if language.writes(file) else read_text(file)
 
 
 def _check_length(reply: str) -> None:

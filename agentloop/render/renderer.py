@@ -42,11 +42,27 @@ async def render_reply(
         source: str | None = extract_answer(reply, options.language, previous)
     except DrawingError as error:
         source = error.source
-    message = (
-        f"The renderer {reason} on this drawing. Avoid extreme coordinates, pattern sizes and filter values."
-    )
-    notice = Notice(code="renderer-killed", message=message)
-    return Rendering(source, error=notice, seconds=time.perf_counter() - started)
+    return replace(_killed(source, reason, options), seconds=time.perf_counter() - started)
+
+
+async def render_again(workers: Workers, earlier: Rendering, options: RenderOptions) -> Rendering:
+    """An earlier drawing, from what it compiled to then. Nothing that the model wrote is run."""
+    if options.language.compile is None:
+        return await render_reply(workers, earlier.source or "", options)
+    if earlier.compiled is None:
+        return earlier
+    try:
+        return await workers.run(draw_answer, earlier.source or "", earlier.compiled, options)
+    except WorkerLost as lost:
+        return _killed(earlier.source, lost.reason, options)
+
+
+def _killed(source: str | None, reason: str, options: RenderOptions) -> Rendering:
+    advice = "Make it smaller or simpler."
+    if options.language.compile is None:
+        advice = "Avoid extreme coordinates, pattern sizes and filter values."
+    notice = Notice(code="renderer-killed", message=f"The renderer {reason} on this drawing. {advice}")
+    return Rendering(source, error=notice, suffix=options.language.suffix)
 
 
 async def with_playback_warnings(workers: Workers, still: Rendering) -> Rendering:
@@ -71,19 +87,25 @@ def render_text(reply: str, options: RenderOptions, previous: str | None = None)
         source = extract_answer(reply, options.language, previous)
         rendering = draw_answer(source, compile_source(source, options.language, options.files), options)
     except DrawingError as error:
-        rendering = Rendering(source or error.source, error=error.notice)
+        rendering = Rendering(source or error.source, error=error.notice, suffix=options.language.suffix)
     return replace(rendering, seconds=time.perf_counter() - started)
 
 
 def draw_answer(source: str, compiled: Compiled | None, options: RenderOptions) -> Rendering:
     """The picture of an answer that has been found and compiled. This runs none of it."""
     try:
-        drawn = _draw_svg(svg_of(source, compiled), options)
+        if compiled and compiled.form == "html":
+            from agentloop.render.pages.sheet import draw_page
+
+            drawn = draw_page(compiled.text, options)
+        else:
+            drawn = _draw_svg(svg_of(source, compiled), options)
     except DrawingError as error:
-        return Rendering(source, error=error.notice, compiled=compiled)
+        return Rendering(source, error=error.notice, compiled=compiled, suffix=options.language.suffix)
     noted = [Notice(code="compiler", message=excerpt(each)) for each in compiled.warnings] if compiled else []
     warnings = (*noted, *of_the_answer(drawn.warnings, compiled), *_length(source, options))
-    return replace(drawn, source=source, compiled=compiled, warnings=tuple(dict.fromkeys(warnings)))
+    answer = replace(drawn, source=source, compiled=compiled, suffix=options.language.suffix)
+    return replace(answer, warnings=tuple(dict.fromkeys(warnings)))
 
 
 def _draw_svg(svg: str, options: RenderOptions) -> Rendering:

@@ -82,6 +82,8 @@ class Rendering:
     frame_times: tuple[float, ...] = ()
     compiled: Compiled | None = None
     """What an answer in another language than SVG became."""
+    suffix: str = SVG.suffix
+    """Of a file that holds the source."""
 
 
 class DrawingError(Exception):

@@ -1,11 +1,12 @@
 """What a scenario needs of the renderer, and whether this machine has it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from agentloop import __version__
 from agentloop.blocking import wait_for
+from agentloop.languages.language import Language
 from agentloop.render.browser.chromium import browser_version
 from agentloop.render.browser.find import NoBrowserError, browser_setting, no_browser
 from agentloop.render.renderer import renderer_identity
@@ -18,6 +19,8 @@ PERIODS = 2
 """How much of an animation is filmed and measured."""
 FILM_VERSION = "1"
 """Raise this when a change to staging or to the filmstrip can change a picture."""
+PAGES_VERSION = "1"
+"""And this for a change to how pages are shown."""
 
 
 def options_for(scenario: Scenario, options: RenderOptions | None = None) -> RenderOptions:
@@ -53,15 +56,29 @@ def artwork(file: InputFile) -> str | bytes:
 
 
 def needs_browser(options: RenderOptions, scenarios: Iterable[Scenario]) -> bool:
-    return any(options.renderer == "chromium" or scenario.kind == "animated" for scenario in scenarios)
+    return any(_is_played(options, scenario) or scenario.is_a_page for scenario in scenarios)
 
 
-def picture_identity(options: RenderOptions, scenarios: Iterable[Scenario]) -> dict[str, str]:
+def _is_played(options: RenderOptions, scenario: Scenario) -> bool:
+    return options.renderer == "chromium" or scenario.kind == "animated"
+
+
+def picture_identity(options: RenderOptions, scenarios: Sequence[Scenario]) -> dict[str, str]:
     """Everything besides the drawings that decides their pictures. Raises if a needed browser is missing."""
     identity = renderer_identity(options)
     if needs_browser(options, scenarios):
-        identity |= {"browser": f"chromium {require_browser()}", "film": FILM_VERSION}
+        identity["browser"] = f"chromium {require_browser()}"
+    if any(_is_played(options, scenario) for scenario in scenarios):
+        identity["film"] = FILM_VERSION
+    if any(scenario.is_a_page for scenario in scenarios):
+        identity["pages"] = PAGES_VERSION
     return identity
+
+
+def compiler_identity(languages: Iterable[Language]) -> dict[str, str]:
+    """The version of each compiler, for whoever is to compile. Raises `InputError` if one is missing."""
+    by_name = {each.name: each for each in languages}
+    return {name: each.ready() for name, each in by_name.items() if each.ready}
 
 
 def machine_identity(browser: bool) -> dict[str, str]:

@@ -60,6 +60,10 @@ def summarise(png: bytes) -> tuple[str, bool]:
     return digest.hexdigest(), pixels == pixels[:4] * (len(pixels) // 4)
 
 
+def pixels_hash(picture: Image.Image) -> str:
+    return hashlib.sha256(f"{picture.width}x{picture.height}:".encode() + picture.tobytes()).hexdigest()
+
+
 def summarise_own(png: bytes) -> tuple[str, bool]:
     """`summarise` for what `draw` made, mostly without decoding it, which costs a tenth of a render.
 

@@ -235,7 +235,7 @@ def _drawing(
             measured=turn.score.measured if turn.score else None,
             unjudged=bool(source.scores.scorer.judge and turn.score and not turn.score.judged),
         ),
-        source=media.source(run, log.file(event.svg)) if event.svg else None,
+        source=media.source(run, log.file(event.source)) if event.source else None,
         card=card,
         verdicts=verdicts,
         evidence={

@@ -102,7 +102,9 @@ def _inputs(source: ScoredRun, scenario: Scenario, media: Media, workers: Worker
     for place, file in enumerate(scenario.pictures, start=1):
         data = stored(file)
         inputs[f"Picture {place}, {file.name}"] = media.add(png_to_send(data), "png") if data else None
-    if scenario.start:
+    if (
+        scenario.start and scenario.language == "svg"
+    ):  # any other would have to be compiled, or need a browser
         text = stored(scenario.start).decode(errors="replace")
         png = wait_for(render_reply(workers, text, RenderOptions())).png
         inputs[f"The drawing to edit, {scenario.start.name}"] = media.add(png, "png") if png else None

@@ -12,7 +12,7 @@ from agentloop import __version__
 from agentloop.errors import InputError
 from agentloop.loop.templates import PROMPTS, STANDARD_TEMPLATES
 from agentloop.records import sha256
-from agentloop.render.requirements import picture_identity
+from agentloop.render.requirements import compiler_identity, picture_identity
 from agentloop.runner.limits import check_size
 from agentloop.scenario.generated.rubrics import up_to_date
 from agentloop.scenario.library import to_toml
@@ -30,7 +30,8 @@ _PACKAGES = ("langgraph", "litellm", "resvg-py", "pillow", "pydantic", "torch", 
 
 def conditions(settings: Settings, scenarios: Sequence[Scenario]) -> Conditions:
     loop = {"loop prompts": PROMPTS.fingerprint(*STANDARD_TEMPLATES), "turns": str(settings.turns)}
-    return Conditions(picture=picture_identity(settings.render, scenarios), loop=loop)
+    compilers = compiler_identity(each.written_in for each in scenarios)
+    return Conditions(picture=picture_identity(settings.render, scenarios) | compilers, loop=loop)
 
 
 def planned_episodes(settings: Settings, scenario_ids: Sequence[str]) -> tuple[EpisodeKey, ...]:

@@ -148,6 +148,11 @@ class Scenario(Record):
         return language_named(self.language)
 
     @property
+    def is_a_page(self) -> bool:
+        """A compiler of the user's own is known to make pages if its scenario has `viewports`."""
+        return self.language == "html" or bool(self.viewports)
+
+    @property
     def request_text(self) -> str:
         if self.start is None:
             return self.prompt

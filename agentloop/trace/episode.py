@@ -9,6 +9,8 @@ from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter
 
+from agentloop.languages.language import Compiled, Form
+from agentloop.languages.svg import SVG
 from agentloop.models.protocol import Reply, Step, Usage
 from agentloop.models.secrets import without_keys
 from agentloop.records import sha256
@@ -29,6 +31,7 @@ from agentloop.trace.settled import settled
 
 E = TypeVar("E", bound=Event)
 LOG_NAME = "events.jsonl"
+_FORMS: dict[str, Form] = {".html": "html", ".png": "png"}
 _KEPT_IN_THE_EVENT = ("pixels", "blank", "error", "mends", "warnings", "seconds", "frame_times")
 
 
@@ -133,20 +136,32 @@ class EpisodeLog:
     def _stored(self, stem: str, rendering: Rendering) -> dict[str, Any]:
         """The files are in place before the event that names them."""
         source = None if rendering.source is None else without_keys(rendering.source).encode(errors="replace")
+        written, compiled = self._save(stem + rendering.suffix, source), None
+        if made := rendering.compiled:
+            is_the_source = (made.data, f".{made.form}") == (source, rendering.suffix)
+            compiled = written if is_the_source else self._save(f"{stem}.compiled.{made.form}", made.data)
         return {
-            "svg": self._save(f"{stem}.svg", source),
+            "svg" if rendering.suffix == SVG.suffix else "code": written,
+            "compiled": compiled,
             "png": self._save(f"{stem}.png", rendering.png),
             "frames": self._save(f"{stem}.webp", rendering.frames),
             **{name: getattr(rendering, name) for name in _KEPT_IN_THE_EVENT},
         }
 
     def load_drawing(self, event: RenderEvent) -> Rendering:
+        source = self.file(event.source) if event.source else None
         return Rendering(
-            source=read_bytes(self.file(event.svg)).decode(errors="replace") if event.svg else None,
+            source=read_bytes(source).decode(errors="replace") if source else None,
+            suffix="".join(source.suffixes) if source else SVG.suffix,
+            compiled=self._compiled(event.compiled) if event.compiled else None,
             png=read_bytes(self.file(event.png)) if event.png else None,
             frames=read_bytes(self.file(event.frames)) if event.frames else None,
             **{name: getattr(event, name) for name in _KEPT_IN_THE_EVENT},
         )
+
+    def _compiled(self, stored: StoredFile) -> Compiled:
+        path = self.file(stored)
+        return Compiled(_FORMS.get(path.suffix, "svg"), read_bytes(path))
 
     def save_shown(self, png: bytes) -> StoredFile:
         """A picture that a model is sent. It is named by its content, and so stored once."""

@@ -127,6 +127,10 @@ class RenderEvent(_Event):
     """What a drawing and a preview have in common."""
 
     svg: StoredFile | None = None
+    code: StoredFile | None = None
+    """In place of `svg`, an answer in another language."""
+    compiled: StoredFile | None = None
+    """What that became: an .svg, .html or .png file. For a page it is the same file."""
     png: StoredFile | None = None
     pixels: str | None = None
     blank: bool = False
@@ -140,13 +144,18 @@ class RenderEvent(_Event):
     call: str | None = None
     """Tells a resumed workflow that it has drawn this before."""
     composed: bool = False
-    """The workflow made this SVG, by edits or from a tool call, so it is in no reply's text."""
+    """The workflow made this source, by edits or from a tool call, so it is in no reply's text."""
     made_by: str | None = None
     """The `call` of the reply that it came from."""
 
     @property
+    def source(self) -> StoredFile | None:
+        """What the model wrote, in any language."""
+        return self.svg or self.code
+
+    @property
     def files(self) -> list[StoredFile]:
-        return [file for file in (self.svg, self.png, self.frames) if file]
+        return [*dict.fromkeys(filter(None, (self.source, self.compiled, self.png, self.frames)))]
 
 
 class DrawingEvent(RenderEvent):

@@ -9,6 +9,7 @@ from agentloop.render.boxes import boxes
 from agentloop.render.canvas import Canvas
 from agentloop.render.film import as_png
 from agentloop.render.rendering import Additions, DrawingError, RenderOptions
+from agentloop.render.subjects import Subject
 from agentloop.scenario.library import to_toml
 from tests.loop.workflows import events, run_workflows
 from tests.provider import svg
@@ -94,7 +95,7 @@ def test_boxes_are_of_what_can_be_seen_in_the_drawings_own_units():
 def test_hidden_facts_that_give_the_same_picture_give_the_same_views(body, fact):
     def seen(options):
         return (
-            views.still(svg(body), options, 100).tobytes(),
+            Subject(svg(body), options).still(100).tobytes(),
             boxes(svg(body), options),
             views.colours(svg(body), options, [(25, 25), (65, 65)], None),
             views.overlay(svg(body), options, target()),

@@ -57,7 +57,9 @@ async def flow(ctx: Context) -> None:
 async def attempt(ctx: Context, best: Drawing, advice: str, number: int) -> Drawing:
     report = best.report + (" The last attached picture shows how." if best.png and ctx.sees else "")
     report += f"\n\nThe critic said of it: {advice}" if advice else ""
-    prompt = REVISE.format(task=ctx.task.text, source=best.source, report=report, number=number, tries=TRIES)
+    prompt = ctx.task.worded(REVISE).format(
+        task=ctx.task.text, source=best.source, report=report, number=number, tries=TRIES
+    )
     return await ctx.preview(await ctx.ask(prompt, pictures=[best.png], step="revise"))
 
 
@@ -66,7 +68,9 @@ async def pick(ctx: Context, candidates: list[Drawing], otherwise: Drawing) -> t
     by_letter = dict(zip(ascii_uppercase, candidates, strict=False))
     attempts = []
     for place, (letter, each) in enumerate(by_letter.items(), start=len(ctx.task.pictures) + 1):
-        shown = f"is attached picture {place}." if ctx.sees else f"is:\n```svg\n{each.source}\n```"
+        shown = (
+            f"is attached picture {place}." if ctx.sees else f"is:\n{ctx.task.written_in.quoted(each.source)}"
+        )
         attempts.append(f"Attempt {letter} {shown}\n{each.report}")
     prompt = PICK.format(task=ctx.task.text, count=len(candidates), attempts="\n\n".join(attempts))
     pictures = [each.png for each in candidates]

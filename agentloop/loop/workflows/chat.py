@@ -14,7 +14,7 @@ async def flow(ctx: Context) -> None:
     for _ in range(ctx.turns):
         seen = (drawing.png,) if drawing.png and ctx.sees else ()
         report = drawing.report + (" The attached picture shows how." if seen else "")
-        messages.append(Message("user", PROMPT.format(report=report), seen))
+        messages.append(Message("user", ctx.task.worded(PROMPT).format(report=report), seen))
         reply = await ctx.ask(messages, step="revise")
         if drawing.rendered and not ctx.attempted(reply):
             ctx.note(reply.text, done=True)

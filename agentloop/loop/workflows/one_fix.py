@@ -43,7 +43,9 @@ async def flow(ctx: Context) -> None:
             " The last attached picture shows how." if current.png and ctx.sees else ""
         )
         past = "\n".join(f"{number}. {fix}" for number, fix in enumerate(fixes, start=1)) or "None."
-        prompt = PROMPT.format(task=ctx.task.text, source=current.source, report=report, fixes=past)
+        prompt = ctx.task.worded(PROMPT).format(
+            task=ctx.task.text, source=current.source, report=report, fixes=past
+        )
         reply = await ctx.ask(prompt, pictures=[current.png], step="revise")
         if current.rendered and not ctx.attempted(reply):
             ctx.note(reply.text, done=True)

@@ -40,7 +40,9 @@ async def flow(ctx: Context) -> None:
     target = ctx.task.pictures[0] if ctx.task.pictures else None
     for _ in range(ctx.turns):
         drawing, last = ctx.latest, ctx.drawings[-1]
-        brief = [BRIEF.format(task=ctx.task.text, source=drawing.source, report=drawing.report)]
+        brief = [
+            ctx.task.worded(BRIEF).format(task=ctx.task.text, source=drawing.source, report=drawing.report)
+        ]
         if last is not drawing:
             brief.append(f"Your last reply changed nothing: {last.error}")
         views: Views = {}
@@ -64,7 +66,8 @@ async def ask(ctx: Context, paragraphs: list[str], views: Views, step: str) -> R
     captions = [*("given with the task" for _ in ctx.task.pictures), *shown]
     legend = "".join(f"\n{number}. {caption}" for number, caption in enumerate(captions, start=1))
     *facts, request = paragraphs
-    parts = [*facts, legend and f"The attached pictures are, in order:{legend}", request]
+    own_words = (legend and f"The attached pictures are, in order:{legend}", request)
+    parts = [*facts, *map(ctx.task.worded, own_words)]
     return await ctx.ask("\n\n".join(filter(None, parts)), pictures=shown.values(), step=step)
 
 

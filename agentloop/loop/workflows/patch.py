@@ -1,4 +1,4 @@
-"""The model sees its picture and changes the SVG by search-and-replace edits, one call a turn."""
+"""The model sees its picture and changes the source by search-and-replace edits, one call a turn."""
 
 from agentloop.loop.context import Context
 
@@ -11,7 +11,7 @@ PROMPT = """You were given this task:
 This is your SVG:
 
 ```svg
-{svg}
+{source}
 ```
 
 {report}
@@ -35,7 +35,7 @@ async def flow(ctx: Context) -> None:
         report = current.report + (" The attached picture shows how." if current.png and ctx.sees else "")
         if last is not current:
             report += f"\nYour last reply changed nothing. {last.error}"
-        prompt = PROMPT.format(task=ctx.task.text, svg=current.svg, report=report)
+        prompt = ctx.task.worded(PROMPT).format(task=ctx.task.text, source=current.source, report=report)
         reply = await ctx.ask(prompt, pictures=[current.png], step="revise")
         if current.rendered and not ctx.attempted(reply):
             ctx.note(reply.text, done=True)

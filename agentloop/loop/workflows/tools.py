@@ -31,7 +31,7 @@ If nothing is worth changing, just say so."""
 
 
 async def flow(ctx: Context) -> None:
-    tools = [RENDER, ZOOM, FINISH] if ctx.sees else [RENDER, FINISH]
+    tools = [*map(ctx.task.worded_tool, (RENDER, ZOOM, FINISH) if ctx.sees else (RENDER, FINISH))]
     opening = PROMPT.format(report=ctx.first.report, turns=ctx.turns)
     messages = [*ctx.conversation(), Message("user", opening, (ctx.first.png,) if ctx.first.png else ())]
     while ctx.turns_left:
@@ -41,22 +41,22 @@ async def flow(ctx: Context) -> None:
         answers = [await answer(ctx, call) for call in reply.tool_calls]
         messages += [reply.message, *(result for result, _ in answers)]
         called, worked = {call.name for call in reply.tool_calls}, all(worked for _, worked in answers)
-        drew_in_text = "<svg" in reply.text and called <= {FINISH.name}
+        drew_in_text = ctx.task.is_answered_in(reply.text) and called <= {FINISH.name}
         if drew_in_text or not (called or reply.outcome in ("ok", "bad-call")):  # or it was cut off
             drawing = await ctx.draw(reply)
             worked = drawing.rendered
             messages.append(Message("user", drawing.report, (drawing.png,) if drawing.png else ()))
         elif not called:
-            messages.append(Message("user", NOT_A_CALL))
+            messages.append(Message("user", ctx.task.worded(NOT_A_CALL)))
         if FINISH.name in called and worked:
             return
 
 
 async def answer(ctx: Context, call: ToolCall) -> tuple[Message, bool]:
     """The call's result, and whether it worked. The model is told of its faults, and carries on."""
-    svg, area = call.arguments.get("svg"), [call.arguments.get(name) for name in AREA]
-    if call.name in (RENDER.name, FINISH.name) and isinstance(svg, str):
-        drawing = await ctx.draw(svg)
+    source, area = call.arguments.get(ctx.task.argument), [call.arguments.get(name) for name in AREA]
+    if call.name in (RENDER.name, FINISH.name) and isinstance(source, str):
+        drawing = await ctx.draw(source)
         return call.result(
             f"{drawing.report}\nRenders left: {ctx.turns_left}.", drawing.png
         ), drawing.rendered
@@ -70,4 +70,5 @@ async def answer(ctx: Context, call: ToolCall) -> tuple[Message, bool]:
             return call.result("Here is that area.", await ctx.zoom(x, y, width, height)), True
         except ValueError as error:
             return call.result(f"zoom takes four numbers, inside the canvas. {error}"), False
-    return call.result("That is not a call of render(svg), zoom(x, y, width, height) or finish()."), False
+    calls = f"render({ctx.task.argument}), zoom(x, y, width, height) or finish()"
+    return call.result(f"That is not a call of {calls}."), False

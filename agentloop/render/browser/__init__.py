@@ -1,1 +1,1 @@
-"""Chromium as the clock and the renderer of animated drawings."""
+"""Chromium as the clock of animated drawings, and the renderer of those and of pages."""

@@ -1,15 +1,21 @@
 """This process's browser: started when first needed, kept warm, replaced if it dies, and gone with us."""
 
 import asyncio
+import base64
 import contextlib
+import io
+import mimetypes
 import os
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import unquote, urlsplit
+
+from PIL import Image
 
 from agentloop.font_names import FOLDER
 from agentloop.render.browser.find import browser_setting, installed_browser, no_browser
@@ -25,7 +31,17 @@ T = TypeVar("T")
 
 ORIGIN = "http://drawing.invalid"
 """Requests for it are answered from memory, and all others are refused."""
-_POLICY = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src {ORIGIN}"
+_SVG_HEADERS = {
+    "Content-Type": "image/svg+xml; charset=utf-8",
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    f"font-src {ORIGIN}",
+}
+_HTML_HEADERS = {
+    "Content-Type": "text/html; charset=utf-8",
+    # `sandbox` also stops a <meta> from sending the tab elsewhere.
+    "Content-Security-Policy": f"sandbox allow-same-origin; default-src 'none'; base-uri 'none'; "
+    f"style-src 'unsafe-inline' {ORIGIN} data:; img-src {ORIGIN} data:; font-src {ORIGIN} data:",
+}
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -53,7 +69,8 @@ class Chromium:
         self._loop = asyncio.new_event_loop()
         self.setting = browser_setting()
         self.document = ""
-        self._fonts: dict[str, Path] = {}
+        self._headers = _SVG_HEADERS
+        self._files: Mapping[str, bytes | Path] = {}
         self._closers = contextlib.AsyncExitStack()
         try:
             with memory_limit_lifted():
@@ -66,16 +83,42 @@ class Chromium:
         return self._loop.run_until_complete(step)
 
     def load(self, svg: str, width: int, height: int) -> None:
-        self.document = svg
-        self._fonts = {f"{ORIGIN}/{face.path.name}": face.path for face in faces()}
+        self._load(svg, _SVG_HEADERS, {}, width, height)
+
+    def load_html(self, html: str, files: Mapping[str, bytes], width: int, height: int) -> None:
+        """The page can load these files by their names."""
+        self._load(html, _HTML_HEADERS, files, width, height)
+
+    def _load(
+        self, document: str, headers: dict[str, str], files: Mapping[str, bytes], width: int, height: int
+    ) -> None:
+        self.document, self._headers = document, headers
+        self._files = {**files, **{face.path.name: face.path for face in faces()}}
         self.set_window(width, height)
         self.wait(self.page.goto(f"{ORIGIN}/", timeout=0))
         self.set_window(width, height)  # a new page can come up with the transparent ground of an earlier one
 
     def set_window(self, width: int, height: int, *, transparent: bool = False) -> None:
-        ground = {"color": {"r": 255, "g": 255, "b": 255, "a": 0 if transparent else 1}}
         self.wait(self.page.set_viewport_size({"width": width, "height": height}))
+        self.set_ground(transparent=transparent)
+
+    def set_ground(self, *, transparent: bool) -> None:
+        ground = {"color": {"r": 255, "g": 255, "b": 255, "a": 0 if transparent else 1}}
         self.wait(self.devtools.send("Emulation.setDefaultBackgroundColorOverride", ground))
+
+    def screenshot(self, mode: str = "RGB", **settings: Any) -> Image.Image:
+        shot = self.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True, **settings})
+        picture = Image.open(io.BytesIO(base64.b64decode(self.wait(shot)["data"])))
+        if mode == "RGB" and picture.mode == "RGBA":  # dropping the alpha would turn a bare ground black
+            return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert(mode)
+        return picture.convert(mode)
+
+    def responds(self) -> bool:
+        try:
+            self.wait(asyncio.wait_for(self.page.evaluate("0"), 10))
+        except Exception:  # noqa: BLE001 - playwright reports a dead driver as a bare Exception
+            return False
+        return True
 
     def close(self) -> None:
         with contextlib.suppress(Exception):  # it may be half dead already
@@ -132,11 +175,13 @@ class Chromium:
         return folder
 
     async def _answer(self, route: "Route") -> None:
-        if route.request.url == f"{ORIGIN}/":
-            headers = {"Content-Type": "image/svg+xml; charset=utf-8", "Content-Security-Policy": _POLICY}
-            await route.fulfill(body=self.document, headers=headers)
-        elif route.request.url in self._fonts:
-            await route.fulfill(path=self._fonts[route.request.url])
+        url = route.request.url
+        name = unquote(urlsplit(url).path[1:]) if url.startswith(f"{ORIGIN}/") else ""
+        if url == f"{ORIGIN}/":
+            await route.fulfill(body=self.document, headers=self._headers)
+        elif (file := self._files.get(name)) is not None:
+            body = file.read_bytes() if isinstance(file, Path) else file
+            await route.fulfill(body=body, content_type=mimetypes.guess_type(name)[0])
         else:
             await route.abort()
 
@@ -151,7 +196,7 @@ def warm_browser() -> Iterator[Chromium]:
     global _warm
     with _turn:
         restart_clock(_START_ALLOWANCE)  # starting is not on the drawing's time
-        if _warm is not None and (_warm.setting != browser_setting() or not _responds(_warm)):
+        if _warm is not None and (_warm.setting != browser_setting() or not _warm.responds()):
             _warm.close()
             _warm = None
         if _warm is None:
@@ -160,7 +205,7 @@ def warm_browser() -> Iterator[Chromium]:
         try:
             yield _warm
         except Exception as error:
-            if _responds(_warm):
+            if _warm.responds():
                 raise
             raise WorkerLost("crashed") from error
 
@@ -169,11 +214,3 @@ def browser_version() -> str:
     """A job that proves that the browser starts."""
     with warm_browser() as browser:
         return browser.version
-
-
-def _responds(browser: Chromium) -> bool:
-    try:
-        browser.wait(asyncio.wait_for(browser.page.evaluate("0"), 10))
-    except Exception:  # noqa: BLE001 - playwright reports a dead driver as a bare Exception
-        return False
-    return True

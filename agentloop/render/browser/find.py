@@ -28,8 +28,8 @@ class NoBrowserError(InputError):
 
 def no_browser(cause: str) -> NoBrowserError:
     return NoBrowserError(
-        f"animation and the chromium renderer need a browser, and {cause}. To get one: "
-        f"`pip install 'agentloop-bench[animation]'`, then `playwright install chromium` or your system's "
+        f"HTML, animation and the chromium renderer need a browser, and {cause}. To get one: "
+        f"`pip install 'agentloop-bench[html]'`, then `playwright install chromium` or your system's "
         f"chromium package; {SETTING} names one that is elsewhere"
     )
 

@@ -1,7 +1,5 @@
 """A drawing in the browser, with its clock in our hands."""
 
-import base64
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -35,7 +33,7 @@ class ControlledPage:
         self.width, self.height = canvas.pixels(size)
         self._browser = browser
         hold = etree.SubElement(page, tag("style"), id=HOLD)
-        hold.text = _HELD + _font_faces()
+        hold.text = _HELD + font_faces()
         self._document = serialise(page)
         browser.load(self._document, self.width, self.height)
         page.remove(hold)
@@ -62,11 +60,7 @@ class ControlledPage:
         self._browser.set_window(width, height, transparent=True)
 
     def screenshot(self, mode: str = "RGB") -> Image.Image:
-        shot = self._browser.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        picture = Image.open(io.BytesIO(base64.b64decode(self._browser.wait(shot)["data"])))
-        if mode == "RGB" and picture.mode == "RGBA":  # dropping the alpha would turn a bare ground black
-            return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert(mode)
-        return picture.convert(mode)
+        return self._browser.screenshot(mode)
 
 
 @contextmanager
@@ -85,7 +79,7 @@ def script(package: str, name: str) -> str:
     return files(package).joinpath(name).read_text(encoding="utf-8")
 
 
-def _font_faces() -> str:
+def font_faces() -> str:
     """Web fonts, because not every system lets us choose the fonts that a browser finds."""
     return "".join(
         f'@font-face{{font-family:"{face.family}";font-weight:{face.weight};'

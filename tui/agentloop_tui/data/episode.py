@@ -52,9 +52,9 @@ class Turn:
 
     def source(self) -> str:
         """Raises `InputError` if there is none."""
-        if self.drawing is None or self.drawing.svg is None:
-            raise InputError("This turn has no SVG.")
-        return read_bytes(inside(self.folder, self.drawing.svg.path)).decode(errors="replace")
+        if self.drawing is None or self.drawing.source is None:
+            raise InputError("This turn has no source.")
+        return read_bytes(inside(self.folder, self.drawing.source.path)).decode(errors="replace")
 
 
 class Episode:

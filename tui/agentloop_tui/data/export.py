@@ -24,6 +24,15 @@ from agentloop_tui.data.pictures import Film, film_of
 _WIDTH, _CAPTION, _HOLD = 512, 52, 1500
 
 
+def copy_to_open(turn: Turn) -> Path:
+    """Of an answer in another language than SVG, only the picture: a browser would run a page's scripts."""
+    if turn.drawing is None or turn.drawing.code is None:
+        return browser_copy(turn.source())
+    if (film := film_of(turn)) is None:
+        raise InputError("This turn has no picture.")
+    return picture_copy(film)
+
+
 def browser_copy(source: str) -> Path:
     """The drawing as the renderer got it: with no script, and no reference to anything outside itself."""
     try:

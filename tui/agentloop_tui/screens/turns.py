@@ -38,7 +38,7 @@ class TurnScreen(RunScreen):
         Binding(
             "i", "task", "Task", show=False, tooltip="The prompt, and the other pictures that the model saw"
         ),
-        Binding("o", "browser", "Open in browser", show=False, tooltip="Open a cleaned copy of this SVG"),
+        Binding("o", "browser", "Open in browser", show=False, tooltip="Open a safe copy of this drawing"),
         Binding(
             "g", "gif", "Save GIF", show=False, tooltip="Save this arm's turns as a GIF in the current folder"
         ),
@@ -190,10 +190,10 @@ class TurnScreen(RunScreen):
             self.app.push_screen(TaskScreen(scenario, self.playhead.turn))
 
     def action_browser(self) -> None:
-        from agentloop_tui.data.export import browser_copy
+        from agentloop_tui.data.export import copy_to_open
 
         with self.telling_errors():
-            self.open_in_browser(browser_copy(self.playhead.turn.source()))
+            self.open_in_browser(copy_to_open(self.playhead.turn))
 
     @work(thread=True, exclusive=True)
     def action_gif(self) -> None:

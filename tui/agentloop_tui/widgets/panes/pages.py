@@ -132,10 +132,10 @@ def source(playhead: Playhead) -> Content:
 def diff(playhead: Playhead) -> Content:
     turn = playhead.turn
     earlier = [
-        each for each in playhead.turns if each.number < turn.number and each.drawing and each.drawing.svg
+        each for each in playhead.turns if each.number < turn.number and each.drawing and each.drawing.source
     ]
     if not earlier:
-        raise InputError("There is no earlier SVG to compare this one with.")
+        raise InputError("There is no earlier source to compare this one with.")
     changes = difference(earlier[-1].source(), turn.source()) or phrase("The source is the same.", "$muted")
     return joined([phrase(f"Turn {earlier[-1].number} → turn {turn.number}", "bold $primary"), changes])
 

@@ -51,9 +51,16 @@ def difference(before: str, after: str) -> Content:
 
 
 def _elements(source: str) -> tuple[list[str], bool]:
-    """A tag to a line, so that a drawing written on one line has a diff worth reading."""
+    """A tag to a line, so that a drawing written on one line has a diff worth reading.
+
+    Other lines keep their indentation, which may have meaning.
+    """
     text, note = shortened(source)
-    lines = [line.strip() for line in re.sub(r">\s*<", ">\n<", text).split("\n") if line.strip()]
+    lines = [
+        line.strip() if line.lstrip().startswith("<") else line.rstrip()
+        for line in re.sub(r">\s*<", ">\n<", text).split("\n")
+        if line.strip()
+    ]
     return lines[:_MOST_LINES], note is not None or len(lines) > _MOST_LINES
 
 

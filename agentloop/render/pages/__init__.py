@@ -1,0 +1,1 @@
+"""Shows HTML in Chromium, with no scripts, no network, and no files but the scenario's."""

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from agentloop.errors import InputError
-from agentloop.plaintext import words
+from agentloop.errors import InputError, InputWarning
+from agentloop.plaintext import listed, one_line, words
 from agentloop.textfile import read_text
 
 _DELIMITERS = "\t,;|"
@@ -28,11 +29,13 @@ class Header(NamedTuple):
     wanted: str
     """What a complete one has, for messages."""
     unique: Collection[str]
+    names_ignored: bool = False
+    """Warn of each heading that stands for no column."""
 
 
 def read_table(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> Iterator[Row]:
     """`columns` gives each column's other headings. Case, spaces and punctuation in them are ignored."""
-    names = {_plain(each): name for name, others in columns.items() for each in (name, *others)}
+    names = {plain_heading(each): name for name, others in columns.items() for each in (name, *others)}
     wanted = f"the columns {', '.join(required)}"
     header = Header(names.get, set(required).issubset, wanted, unique=columns)
     for where, cells in read_rows(read_text(path, _MOST_MEGABYTES), path, header, quoting_optional=True):
@@ -48,19 +51,23 @@ def read_rows(
     """
 
     def named(cells: Sequence[str]) -> list[str | None]:
-        return [header.column_of(_plain(cell)) for cell in cells]
+        return [header.column_of(plain_heading(cell)) for cell in cells]
 
     lines = io.StringIO(text).readlines()
     headers = (
-        (number, delimiter, named(line.split(delimiter)))
+        (number, delimiter, _headings(line, delimiter))
         for number, line in enumerate(lines[:_LINES_BEFORE_HEADER], start=1)
         for delimiter in _DELIMITERS
     )
-    start, delimiter, found = next((each for each in headers if header.is_complete(each[2])), (0, "", []))
+    complete = (each for each in headers if header.is_complete(named(each[2])))
+    start, delimiter, headings = next(complete, (0, "", []))
+    found = named(headings)
     if not start:
         raise InputError(f"{path}: no header row with {header.wanted}")
     if twice := [name for name in header.unique if found.count(name) > 1]:
         raise InputError(f'{path}, line {start}: two columns both stand for "{twice[0]}"')
+    if header.names_ignored:
+        warn_of_ignored(path, (heading for heading, name in zip(headings, found, strict=True) if not name))
     try:
         records = list(_records(lines, start, delimiter, path))
     except InputError:
@@ -74,9 +81,30 @@ def read_rows(
                 f"{where}: more cells than headings; put a cell that holds {delimiter!r} in quotation marks"
             )
         blank = not any(cell.strip("`") for cell in cells)  # or the end of a Markdown fence
-        if not blank and not header.is_complete(named(cells)):  # joined files repeat their header
+        if _spelling(cells) == _spelling(headings):  # joined files repeat their header
+            continue
+        if sorted(_spelling(cells)) == sorted(_spelling(headings)):
+            raise InputError(f"{where}: the header comes again, with its columns in another order")
+        if not blank:
             padded = zip(found, [*cells, *[""] * len(found)], strict=False)
             yield where, [(name, cell) for name, cell in padded if name]
+
+
+def warn_of_ignored(path: Path, headings: Iterable[str]) -> None:
+    if names := [f'"{one_line(each, 40)}"' for each in dict.fromkeys(headings) if each.strip()]:
+        which = "columns {} are" if names[1:] else "column {} is"
+        warnings.warn(f"{path}: the {which.format(listed(names, 20))} ignored", InputWarning, stacklevel=2)
+
+
+def _headings(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:  # too long for a header
+        return []
+
+
+def _spelling(cells: Sequence[str]) -> list[str]:
+    return [plain for cell in cells if (plain := plain_heading(cell))]
 
 
 def _records(lines: list[str], start: int, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -92,5 +120,5 @@ def _records(lines: list[str], start: int, delimiter: str, path: Path) -> Iterat
         raise InputError(f"{path}, line {number}: {problem}") from None
 
 
-def _plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
     return "".join(words(heading))

@@ -11,3 +11,7 @@ class InputError(AgentloopError):
     """A file, flag or setting is wrong. The message says what, where, and what to do."""
 
     exit_status = 2
+
+
+class InputWarning(UserWarning):
+    """Something in a user's file was left unused."""

@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from typing import Annotated
+import warnings
+from typing import Annotated, Any
 
 import typer
 
@@ -24,7 +25,7 @@ from agentloop.cli.scenarios import scenarios
 from agentloop.cli.score import score
 from agentloop.cli.streams import printing_no_keys
 from agentloop.cli.workflows import workflows
-from agentloop.errors import AgentloopError
+from agentloop.errors import AgentloopError, InputWarning
 from agentloop.plaintext import one_line
 
 app = typer.Typer(
@@ -72,10 +73,26 @@ def _agentloop(
     """
 
 
+def _print_input_warnings() -> None:
+    """Each once, as one line, however many times its file is read."""
+    show_others, shown = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category is not InputWarning:
+            show_others(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            print(f"warning: {one_line(str(message))}", file=sys.stderr)
+
+    warnings.showwarning = show
+    warnings.simplefilter("always", InputWarning)
+
+
 def main(arguments: list[str] | None = None) -> None:
     # By default the collector runs so often that it slows both imports and long runs.
     gc.set_threshold(30_000)
-    with printing_no_keys():
+    with printing_no_keys(), warnings.catch_warnings():
+        _print_input_warnings()
         try:
             app(arguments, prog_name="agentloop")
         except AgentloopError as error:

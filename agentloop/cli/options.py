@@ -29,7 +29,12 @@ ModelsOption = Annotated[
 ]
 ScenariosOption = Annotated[
     list[str] | None,
-    Option("--scenario", "-s", metavar="SCENARIO", help="An id, family, suite or path. Repeatable."),
+    Option(
+        "--scenario",
+        "-s",
+        metavar="SCENARIO",
+        help="An id, family, suite, path or FILE.py:FUNCTION. Repeatable.",
+    ),
 ]
 LevelsOption = Annotated[
     list[int] | None,

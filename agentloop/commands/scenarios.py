@@ -6,6 +6,7 @@ from pathlib import Path
 from agentloop.commands.check import CheckedFile, Checker, temporary_judge
 from agentloop.errors import InputError
 from agentloop.models.spec import ModelSpec
+from agentloop.plaintext import listed
 from agentloop.records import Record, validated
 from agentloop.render.requirements import options_for
 from agentloop.runner.resources import Hooks, Resources
@@ -16,6 +17,7 @@ from agentloop.scenario.generated.task import Generated
 from agentloop.scenario.library import Selector, files_of, select, select_one, solution_of
 from agentloop.scenario.lint import problems_in, reference_of
 from agentloop.scenario.prompt_lists import is_prompt_list, read_prompt_list
+from agentloop.scenario.rows import filled_in, read_template
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.judge.client import Judge
 from agentloop.textfile import read_toml
@@ -81,7 +83,8 @@ async def _lint(file: Path, workers: Workers, judge: Judge | None) -> Linted:
     try:
         if is_prompt_list(file):
             return Linted(file=file, scenarios=tuple(each.id for each in read_prompt_list(file)))
-        data = read_toml(file)
+        if "rows" in (data := read_toml(file)):
+            return _lint_template(file, data)
     except InputError as error:
         return Linted(file=file, problems=(str(error),))
     problems = [f"{file}: {problem}" for problem in problems_in(data, file.parent)]
@@ -101,6 +104,18 @@ async def _lint(file: Path, workers: Workers, judge: Judge | None) -> Linted:
     except InputError as error:
         problems.append(f"{file}: {error}")
     return Linted(file=file, scenarios=(scenario.id,), reference=reference, problems=tuple(problems))
+
+
+def _lint_template(file: Path, data: dict[str, object]) -> Linted:
+    """A problem that many rows have is listed once."""
+    rows_with: dict[str, list[str]] = {}
+    for where, fields in filled_in(file, data):
+        for problem in problems_in(fields, file.parent):
+            rows_with.setdefault(problem, []).append(where)
+    if rows_with:
+        problems = (f"{file}, for {listed(rows, 1)}: {problem}" for problem, rows in rows_with.items())
+        return Linted(file=file, problems=tuple(problems))
+    return Linted(file=file, scenarios=tuple(each.id for each in read_template(file, data)))
 
 
 def _asset_problems(scenario: Scenario) -> list[str]:

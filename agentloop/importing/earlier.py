@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from pathlib import PurePosixPath
 
 from agentloop.errors import InputError
 from agentloop.importing.folder import Attempt, Collection
+from agentloop.importing.manifest import check_spellings
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.events import CritiqueEvent, ReplyEvent
@@ -33,6 +35,9 @@ def check_fits(run: Run, scenarios: Sequence[Scenario], picture: dict[str, str])
 
 def new_attempts(run: Run, collection: Collection) -> list[Attempt]:
     """Those that the run lacks, so that a folder which has grown can be imported again."""
+    known = {key.model for key in run.manifest.episodes}
+    for newcomer, model in product({each.model for each in collection.attempts} - known, sorted(known)):
+        check_spellings([(f"in {run.folder}", model), ("--into", newcomer)], "model")
     stored: defaultdict[tuple[str, str], list[list[_Turn]]] = defaultdict(list)
     for key in run.manifest.episodes:
         stored[key.model, key.scenario].append(_stored(run.episode(key)))

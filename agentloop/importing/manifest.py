@@ -1,7 +1,7 @@
 """Reads a study from a CSV file that has a row for each drawing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from agentloop.importing.details import CRITIQUE_SUFFIXES, FIELDS, Details, deta
 from agentloop.importing.folder import Attempt, Collection
 from agentloop.importing.scenario_names import ScenarioNames
 from agentloop.plaintext import one_line
+from agentloop.scenario.generated.own_family import OWN_FAMILY
 from agentloop.scenario.library import select_one
 from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_text
@@ -45,6 +46,8 @@ def read_manifest(
         raise InputError(
             f"{path}: it has more than {MOST_ROWS:,} rows; split it, and add the rest with --into"
         )
+    for column in ("model", "repeat"):
+        check_spellings(((where, cells.get(column, "")) for where, cells in table), column)
     for where, cells in table:
         row = _Row(where, _file(path.parent, cells["file"], where), _details(path.parent, cells, where))
         scenario = _scenario(cells, names, given, path.parent, where)
@@ -55,7 +58,11 @@ def read_manifest(
         maker = one_line(model or _filled(cells, "model", where) or path.resolve().parent.name) or "unnamed"
         turn = None if one_shot else whole_number(_filled(cells, "turn", where), f"{where}: turn")
         # With --model, the models that the file names stay apart, as its repeats.
-        repeat = where if turn is None else (cells.get("model"), _repeat(_filled(cells, "repeat", where)))
+        repeat = (
+            where
+            if turn is None
+            else (one_line(cells.get("model", "")), _repeat(_filled(cells, "repeat", where)))
+        )
         if (earlier := sequences[maker, scenario.id, repeat].setdefault(turn or 0, row)) is not row:
             raise InputError(
                 f"{where}: {maker} already has a turn {turn} of {scenario.id}, on "
@@ -74,6 +81,18 @@ def read_manifest(
         why = "no row is of a scenario that -s names" if collection.of_other_scenarios else "it has no rows"
         raise InputError(f"{path}: {why}")
     return collection
+
+
+def check_spellings(names: Iterable[tuple[str, str]], noun: str) -> None:
+    """Each name follows where it is. Two that differ only in case may be a slip, and only the user knows."""
+    first: dict[str, tuple[str, str]] = {}
+    for where, name in names:
+        place, earlier = first.setdefault(one_line(name).casefold(), (where, name))
+        if one_line(earlier) != one_line(name):
+            raise InputError(
+                f'{where}: is the {noun} "{name}" the same as "{earlier}" ({place.rpartition(", ")[2]})? '
+                "If so, spell them alike; if not, give them names that differ in more than case"
+            )
 
 
 def _filled(cells: dict[str, str], column: str, where: str) -> str:
@@ -123,6 +142,10 @@ def _scenario(
         return names.wanted[name]
     if name and given:
         return None
+    if OWN_FAMILY.fullmatch(cell):
+        raise InputError(
+            f"{where}: a table cannot name code to run; give it with -s, and its tasks' ids here"
+        )
     try:
         found = select_one(_existing(folder, cell) or cell)
     except InputError as error:

@@ -2,19 +2,16 @@
 
 import ast
 import inspect
-import sys
-import traceback
 from collections.abc import Iterator
-from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from agentloop.errors import InputError
 from agentloop.records import fingerprint
 from agentloop.textfile import read_text
+from agentloop.user_files import definition
 
 
 def split(reference: str) -> tuple[str, str]:
@@ -95,31 +92,9 @@ def sources_of(file: Path, seen: set[Path]) -> Iterator[str]:
 
 def load(code: Any) -> Any:
     """The async function or compiled graph. Call this only for code that the user's own settings name."""
-    found = code
-    if isinstance(code, str):
-        where, name = split(code)
-        file = Path(where).absolute()  # the code may change the working folder
-        try:
-            module = _run_file(Path(where)) if where.endswith(".py") else import_module(where)
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - it is the user's code
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [each.lineno for each in frames if each.filename == str(file)]
-            at = f"{where}, line {lines[-1]}" if lines else where
-            raise InputError(f"{at}: {type(error).__name__}: {error}") from None
-        if not hasattr(module, name):
-            raise InputError(f'{where} defines no "{name}"')
-        found = getattr(module, name)
+    found = definition(*split(code)) if isinstance(code, str) else code
     is_async = inspect.iscoroutinefunction(found) or inspect.iscoroutinefunction(type(found).__call__)
     if not (is_async or (hasattr(found, "channels") and hasattr(found, "ainvoke"))):
         advice = "call its `compile()`" if hasattr(found, "compile") else "write it as `async def`"
         raise InputError(f"{title_of(code)} is neither an async function nor a compiled graph; {advice}")
     return found
-
-
-def _run_file(file: Path) -> ModuleType:
-    if (folder := str(file.parent.resolve())) not in sys.path:
-        sys.path.append(folder)
-    module = ModuleType(f"workflow_{fingerprint(file.resolve())}")
-    module.__file__, sys.modules[module.__name__] = str(file.absolute()), module
-    exec(compile(read_text(file), str(file.absolute()), "exec"), vars(module))
-    return module

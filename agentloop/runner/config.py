@@ -16,6 +16,7 @@ from agentloop.records import Record, validated
 from agentloop.render.rendering import Renderer, RenderOptions
 from agentloop.runner.limits import check_samples
 from agentloop.runner.sweeps import Variant, variants
+from agentloop.scenario.generated.own_family import OWN_FAMILY
 from agentloop.scenario.library import Selector, select
 from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_toml
@@ -86,9 +87,8 @@ class RunConfig(Record):
         """Paths in the file are relative to it."""
         path = Path(path)
         config = validated(cls, read_toml(path), path)
-        beside = [(each, path.parent / str(each)) for each in config.scenarios]
         return config.changed(
-            scenarios=[file if _is_scenario_file(file) else each for each, file in beside],
+            scenarios=[_scenarios_beside(path.parent, each) for each in config.scenarios],
             workflows={name: _beside(path.parent, each) for name, each in config.workflows.items()},
         )
 
@@ -186,6 +186,13 @@ def _beside(folder: Path, workflow: Workflow) -> Workflow:
     return workflow.model_copy(
         update={**found, "command": command, "files": files, "sweep": workflow.sweep | sweep}
     )
+
+
+def _scenarios_beside(folder: Path, selector: Selector) -> Selector:
+    file = folder / str(selector)
+    if OWN_FAMILY.fullmatch(str(selector)):
+        return str(folder / Path(str(selector)).expanduser())
+    return file if _is_scenario_file(file) else selector
 
 
 def _is_scenario_file(path: Path) -> bool:

@@ -65,7 +65,7 @@ def check_limit(settings: Settings, scenarios: Sequence[Scenario]) -> None:
         check_size(settings.model_copy(update={"repeats": rule.limit}), len(scenarios))
     elif fixed := [each.id for each in scenarios if not _is_generated(each)]:
         raise InputError(
-            f"--until-decided adds samples, and {fixed[0]} is not a generated task; "
+            f"--until-decided adds samples, and {fixed[0]} is not of a bundled generated family; "
             "set the limit with --repeats alone, or run it apart"
         )
     else:

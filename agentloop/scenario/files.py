@@ -109,6 +109,10 @@ def _validate(value: Any, info: ValidationInfo) -> InputFile:
         return InputFile(name, digest, path, frozen=True)
     if info.mode == "json" or (origin and origin.stored):
         raise ValueError("a stored scenario names its files by their hashes")
+    if isinstance(value, bytes):
+        return InputFile.of(f"{sha256(value)[:8]}.png", value)
+    if isinstance(value, str) and value.lstrip().startswith(("<svg", "<?xml")):  # as datasets keep icons
+        return InputFile.of(f"{sha256(value.encode())[:8]}.svg", value)
     if not isinstance(value, str | Path) or not str(value).strip():
         raise ValueError("give the path of a file, in quotes")
     path = (origin.folder if origin else Path()) / Path(str(value).replace("\\", "/")).expanduser()

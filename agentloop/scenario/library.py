@@ -14,6 +14,7 @@ from agentloop.scenario.files import Origin
 from agentloop.scenario.generated import suite
 from agentloop.scenario.lint import reference_of
 from agentloop.scenario.prompt_lists import is_prompt_list, read_prompt_list
+from agentloop.scenario.rows import read_template
 from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_text, read_toml
 
@@ -26,6 +27,17 @@ def library_folder() -> Path:
 
 def load_scenario(path: Path) -> Scenario:
     return validated(Scenario, read_toml(path), path, Origin(path.parent))
+
+
+def read_scenarios(path: Path) -> list[Scenario]:
+    """Those of a prompt list, of a template with `rows`, or the one of an ordinary file."""
+    if is_prompt_list(path):
+        return read_prompt_list(path)
+    if path.suffix == ".py":
+        raise InputError(f"{path}: name a function in it, as in {path}:family")
+    if "rows" in (data := read_toml(path)):
+        return read_template(path, data)
+    return [validated(Scenario, data, path, Origin(path.parent))]
 
 
 def to_toml(scenario: Scenario, files: str | None = None) -> str:
@@ -63,7 +75,7 @@ def select(
 def select_one(selector: Selector) -> Scenario:
     found = select([selector])
     if len(found) > 1:
-        example = f"{selector}#1" if is_prompt_list(Path(str(selector))) else found[0].id
+        example = f"{selector}#1" if Path(str(selector)).is_file() else found[0].id
         raise InputError(f"{selector} names {len(found)} scenarios; choose one, such as {example}")
     return found[0]
 
@@ -98,18 +110,14 @@ def _resolve(selector: Selector) -> list[Scenario]:
     if named := _named(selector):
         return list(named.values())
     file, _, which = str(selector).rpartition("#")
-    if is_prompt_list(Path(file)) and not Path(selector).exists():
+    if (is_prompt_list(Path(file)) or file.endswith(".toml")) and not Path(selector).exists():
         return [_entry(Path(file).expanduser(), which)]
-    return [
-        scenario
-        for path in files_of(selector)
-        for scenario in (read_prompt_list(path) if is_prompt_list(path) else [load_scenario(path)])
-    ]
+    return [scenario for path in files_of(selector) for scenario in read_scenarios(path)]
 
 
 def _entry(path: Path, which: str) -> Scenario:
     """`FILE#3` is the third prompt of a list, and `FILE#cow` the one whose id starts so."""
-    listed = read_prompt_list(path)
+    listed = read_scenarios(path)
     found = [each for number, each in enumerate(listed, start=1) if which == str(number)]
     if not which.isdigit():
         found = [each for each in listed if which in (each.family, each.id)]

@@ -1,34 +1,41 @@
 """Reads lists of prompts and requirements: SVGBench's JSON, Eval Protocol's JSONL, and spreadsheets."""
 
-import json
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from agentloop.errors import InputError
-from agentloop.scenario.entries import Entry, Requirement, scenario_of
+from agentloop.scenario.entries import NAME_HEADINGS, Entry, Inputs, Requirement, scenario_of
+from agentloop.scenario.json_rows import json_rows
 from agentloop.scenario.schema import Scenario
-from agentloop.scenario.spreadsheet import NAME_HEADINGS, split_requirements, spreadsheet_entries
+from agentloop.scenario.spreadsheet import split_paths, split_requirements, spreadsheet_entries
 from agentloop.textfile import read_text
 
 _JSON = {".json", ".jsonl", ".ndjson"}
 _TABLES = {".csv", ".tsv", ".txt"}
 _WORKBOOKS = {".xlsx", ".xls", ".ods", ".numbers"}
-_SPACE = re.compile(r"\s*")
+_KEYS = {key: key for key in ("prompt", "requirements", *NAME_HEADINGS, *Inputs._fields)} | {
+    "picture": "pictures"
+}
 
 
 def is_prompt_list(path: Path) -> bool:
     return path.suffix.lower() in _JSON | _TABLES | _WORKBOOKS
 
 
+def is_json(table: Path) -> bool:
+    """Or else it is CSV, with some separator."""
+    if table.suffix.lower() in _WORKBOOKS:
+        raise InputError(f"{table}: a workbook cannot be read; save the sheet as CSV")
+    return table.suffix.lower() in _JSON
+
+
 def read_prompt_list(path: Path) -> list[Scenario]:
     """One scenario for each prompt, in the file's order. An exact repeat counts once."""
-    if path.suffix.lower() in _WORKBOOKS:
-        raise InputError(f"{path}: a workbook cannot be read; save the sheet as CSV")
-    read = _json_entries if path.suffix.lower() in _JSON else spreadsheet_entries
+    read = _json_entries if is_json(path) else spreadsheet_entries
     scenarios: dict[str, Scenario] = {}
     for entry in read(read_text(path), path):
-        scenario = scenario_of(entry)
+        scenario = scenario_of(entry, path.parent)
         if scenarios.setdefault(scenario.id, scenario) != scenario:
             raise InputError(f'{entry.where}: an earlier prompt is also called "{scenario.family}"')
     if not scenarios:
@@ -37,48 +44,27 @@ def read_prompt_list(path: Path) -> list[Scenario]:
 
 
 def _json_entries(text: str, path: Path) -> Iterator[Entry]:
-    for line, value in _values(text, path):
-        if isinstance(value, dict) and "prompt" not in _lowered(value):
-            lists = [each for each in value.values() if isinstance(each, list) and each]
-            if len(lists) == 1 and isinstance(lists[0][0], dict):  # such as {"questions": [...]}
-                value = lists[0]
-        if isinstance(value, list):
-            yield from (_entry(each, f"{path}, entry {number}") for number, each in enumerate(value, start=1))
-        else:
-            yield _entry(value, f"{path}, line {line}")
+    return (_entry(fields, where) for where, fields in json_rows(text, path, _KEYS.get))
 
 
-def _values(text: str, path: Path) -> Iterator[tuple[int, object]]:
-    """JSON is one value and JSON Lines is several, whichever name the file has."""
-    decoder, at, line = json.JSONDecoder(), 0, 1
-    while (space := _SPACE.match(text, at)) and (start := space.end()) < len(text):
-        line += text.count("\n", at, start)
-        try:
-            value, at = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
-        except (RecursionError, ValueError):
-            raise InputError(f"{path}, line {line}: a value is too deeply nested, or too long") from None
-        yield line, value
-        line += text.count("\n", start, at)
+def _entry(fields: dict[str, object], where: str) -> Entry:
+    def text(key: str, default: str | None = "") -> str:
+        if not isinstance(value := fields.get(key, default), str):
+            raise InputError(f'{where}: "{key}" is missing, or is not text')
+        # JSON can carry half a surrogate pair, but no file can.
+        return value.encode(errors="replace").decode().replace("\r\n", "\n").strip()
 
+    def texts(key: str, split: Callable[[str], list[str]], default: list[str] | None) -> list[str]:
+        value = fields.get(key, default)
+        value = split(value) if isinstance(value, str) else value
+        if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+            raise InputError(f'{where}: "{key}" is missing, or is not a list of texts')
+        return value
 
-def _entry(value: object, where: str) -> Entry:
-    if not isinstance(value, dict):
-        raise InputError(f'{where}: expected an object with "prompt" and "requirements"')
-    fields = _lowered(value)
-    prompt, requirements = fields.get("prompt"), fields.get("requirements")
-    if isinstance(requirements, str):
-        requirements = split_requirements(requirements, inline=False)
-    if not isinstance(prompt, str):
-        raise InputError(f'{where}: "prompt" is missing, or is not text')
-    if not isinstance(requirements, list) or not all(isinstance(each, str) for each in requirements):
-        raise InputError(f'{where}: "requirements" is missing, or is not a list of texts')
-    name = next((str(fields[key]) for key in NAME_HEADINGS if fields.get(key) is not None), "")
-    # JSON can carry half a surrogate pair, but no file can.
-    prompt = prompt.encode(errors="replace").decode().replace("\r\n", "\n")
-    return Entry(where, prompt, name, [Requirement(text) for text in requirements])
-
-
-def _lowered(fields: dict[str, object]) -> dict[str, object]:
-    return {key.strip().lower(): value for key, value in fields.items()}
+    prompt, pictures = text("prompt", None), tuple(texts("pictures", split_paths, []))
+    inputs = Inputs(pictures, *map(text, Inputs._fields[1:]))
+    wanted = texts(
+        "requirements", partial(split_requirements, inline=False), [] if inputs.reference else None
+    )
+    name = next((str(fields[key]) for key in NAME_HEADINGS if key in fields), "")
+    return Entry(where, prompt, name, [Requirement(each) for each in wanted], inputs)

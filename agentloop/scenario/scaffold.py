@@ -16,6 +16,7 @@ from agentloop.textfile import parse_toml, read_text
 
 SCHEMA_NAME = "scenario.schema.json"
 _STARTERS = Path(__file__).parent / "starters"
+_ROWS = "A table or a glob. The file is then a template, which makes a scenario for each row or file."
 
 
 def scenario_schema() -> str:
@@ -23,8 +24,9 @@ def scenario_schema() -> str:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     whole, short = Scenario.model_json_schema(), OwnReplica.model_json_schema()
     whole["properties"]["characters"] = short["properties"]["characters"]
+    whole["properties"]["rows"] = {"type": "string", "description": _ROWS}
     as_short = {"required": short["required"], "properties": {"kind": short["properties"]["kind"]}}
-    whole["anyOf"] = [{"required": whole.pop("required")}, as_short]
+    whole["anyOf"] = [{"required": whole.pop("required")}, as_short, {"required": ["rows", "kind"]}]
     return json.dumps(dialect | whole, indent=1) + "\n"
 
 

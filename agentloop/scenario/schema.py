@@ -49,6 +49,7 @@ Name = Annotated[
         max_length=60,
     ),
 ]
+Split = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=60)]
 
 
 class Item(Record):
@@ -100,6 +101,7 @@ class OwnReplica(Record):
     level: int | None = None
     seed: int | None = None
     suites: tuple[Name, ...] = ()
+    split: Split | None = None
     pictures: tuple[BitmapFile, ...] = Field(min_length=1, max_length=1)
     """The picture to trace."""
     characters: int = Field(default=CHARACTERS, ge=100, le=1_000_000)
@@ -114,6 +116,8 @@ class Scenario(Record):
     seed: int | None = Field(default=None, ge=0)
     """With `level`, what a generated task was made from. Both are part of its id."""
     suites: tuple[Name, ...] = ()
+    split: Split | None = None
+    """The part of a dataset that it belongs to, such as "train" or "test". No score depends on it."""
     prompt: Words
     """Exactly what the model is sent for its first shot."""
     pictures: tuple[BitmapFile, ...] = ()
@@ -208,7 +212,13 @@ class Scenario(Record):
     def rubric_fingerprint(self) -> str:
         """Covers what can change a score, so that rewording a note costs no rescoring."""
         notes = {"quote", "implied", "leaves_out"}
-        unscored = {"family": True, "suites": True, "prompt": True, "items": {"__all__": notes}}
+        unscored = {
+            "family": True,
+            "suites": True,
+            "split": True,
+            "prompt": True,
+            "items": {"__all__": notes},
+        }
         scored = self.model_dump(exclude=unscored, exclude_defaults=True, context=BY_HASH)  # type: ignore[arg-type]
         return fingerprint(scored)
 

@@ -6,40 +6,66 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentloop.csvfile import Header, read_rows
-from agentloop.scenario.entries import Entry, Requirement
+from agentloop.scenario.entries import NAME_HEADINGS, Entry, Inputs, Requirement
 
-NAME_HEADINGS = ("id", "family", "name")
+_COLUMNS = ("prompt", "dimension", "skill", *NAME_HEADINGS, *Inputs._fields)
 _REQUIREMENT = re.compile(r"requirements?(\d*)")
 _BULLET = re.compile(r"^(?:[-*•]|\(?\d{1,2}[.)])\s+")
+
+
+def _column_of(heading: str) -> str | None:
+    if re.fullmatch(r"pictures?\d*", heading):
+        return "pictures"
+    if heading == "prompts":
+        return "prompt"
+    return heading if heading in _COLUMNS or _REQUIREMENT.fullmatch(heading) else None
+
+
 _HEADER = Header(
-    lambda heading: "prompt" if heading == "prompts" else heading,
-    lambda found: "prompt" in found and any(_REQUIREMENT.fullmatch(each or "") for each in found),
-    'a "prompt" column and a "requirements" column',
-    unique=["prompt"],
+    _column_of,
+    lambda found: (
+        "prompt" in found and any(each == "reference" or _REQUIREMENT.fullmatch(each or "") for each in found)
+    ),
+    'a "prompt" column and a "requirements" or "reference" column',
+    unique=["prompt", *Inputs._fields[1:]],
+    names_ignored=True,
 )
 
 
 def spreadsheet_entries(text: str, path: Path) -> Iterator[Entry]:
     """A prompt may have its requirements in one cell, in several columns, or a row for each."""
-    entries: dict[tuple[str, str], Entry] = {}
+    entries: dict[tuple[str, str, Inputs], Entry] = {}
     entry = None
     for where, cells in read_rows(text, path, _HEADER):
         row = dict(cells)
         name, prompt = next(filter(None, map(row.get, NAME_HEADINGS)), ""), row["prompt"]
-        requirements = [
+        pictures = [each for heading, cell in cells if heading == "pictures" for each in split_paths(cell)]
+        inputs = Inputs(tuple(pictures), *(row.get(column, "") for column in Inputs._fields[1:]))
+        if entry is None or not _continues(entry, name, prompt, inputs):
+            entry = entries.setdefault((name, prompt, inputs), Entry(where, prompt, name, inputs=inputs))
+        entry.requirements.extend(
             Requirement(each, row.get("dimension", ""), row.get("skill", ""))
             for heading, cell in cells
             if _REQUIREMENT.fullmatch(heading)
             for each in split_requirements(cell, inline=_holds_lists(heading, cells))
-        ]
-        # A merged cell is saved with its text in the first of its rows alone.
-        continues = entry is not None and not prompt and name in ("", entry.name)
-        if entry is None or not continues:
-            unnamed_repeat = entry is not None and not name and prompt == entry.prompt
-            if entry is None or not unnamed_repeat:
-                entry = entries.setdefault((name, prompt), Entry(where, prompt, name))
-        entry.requirements.extend(requirements)
+        )
     return iter(entries.values())
+
+
+def _continues(entry: Entry, name: str, prompt: str, inputs: Inputs) -> bool:
+    if name not in ("", entry.name):
+        return False
+    if prompt:
+        return (prompt, inputs) == (entry.prompt, entry.inputs)
+    # A merged cell is saved with its text in the first of its rows alone.
+    return all(not cell or cell == above for cell, above in zip(inputs, entry.inputs, strict=True))
+
+
+def split_paths(cell: str) -> list[str]:
+    parts = _as_list(cell)
+    return [
+        path for part in (re.split(r"[\n|;]", cell) if parts is None else parts) if (path := part.strip())
+    ]
 
 
 def split_requirements(cell: str, *, inline: bool) -> list[str]:

@@ -135,3 +135,16 @@ def test_a_manifest_past_the_limits_is_refused_before_any_drawing_is_read(tmp_pa
     manifest.write_text("file\n" + "a.svg\n" * 100_001)
     with pytest.raises(api.InputError, match="more than 100,000 rows"):
         api.import_drawings(manifest, "red-circle")
+
+
+def test_models_that_differ_only_in_case_are_asked_about(tmp_path, cli):
+    rows = {"both.csv": "a.svg,Gpt\nb.svg,gpt", "a.csv": "a.svg,Gpt", "b.csv": "b.svg,gpt"}
+    tables = {name: f"file,model\n{text}" for name, text in rows.items()}
+    lay_out(tmp_path, {"a.svg": circle(), "b.svg": circle(9), **tables})
+
+    both = cli("import", "both.csv", "-s", "red-circle", status=2)
+    cli("import", "a.csv", "-s", "red-circle", "--out", "run")
+    later = cli("import", "b.csv", "-s", "red-circle", "--into", "run", status=2)
+
+    assert 'both.csv, line 3: is the model "gpt" the same as "Gpt" (line 2)?' in both.err
+    assert 'is the model "gpt" the same as "Gpt" (in run)?' in later.err

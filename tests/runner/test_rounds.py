@@ -116,7 +116,7 @@ def test_an_arm_that_is_in_doubt_again_catches_up_before_the_run_grows():
         ("--repeats 1000000000 --dry-run", "at most 100,000"),
         ("-s red-circle --repeats 90000 --arms look,blind,resample,chat,patch,tools", "run fewer arms"),
         ("--repeats 5000 --until-decided", "at most 1,000 repeats"),
-        ("-s map-pins -s red-circle --samples 9 --until-decided", "is not a generated task"),
+        ("-s map-pins -s red-circle --samples 9 --until-decided", "is not of a bundled generated family"),
         ("--margin 3", "needs --until-decided"),
         ("--until-decided --margin nan", "margin"),
     ],

@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from PIL import Image
 
-from agentloop.errors import InputError
+from agentloop.errors import InputError, InputWarning
 from agentloop.scenario.library import select, select_one
+from tests.provider import circle
 
 ENTRIES = [
     {"prompt": "Draw a café, at night.", "requirements": ["Two tables", 'A sign says "Open"']},
@@ -61,6 +63,52 @@ def test_columns_can_name_the_family_dimension_and_skill(tmp_path):
     assert (item.dimension, item.check.skill) == ("relation", "contact")
 
 
+WITH_INPUTS = {
+    "a.csv": 'Prompt,"Note, if any",Picture 1,Picture 2,start,reference,Split\n'
+    "Enlarge it,,red.png,blue.png,a.svg,blue.png,Train\nEnlarge it,hard,,,b.svg,red.png,test\n",
+    "a.jsonl": '{"prompt": "Enlarge it", "pictures": ["red.png", "blue.png"], "start": "a.svg", '
+    '"reference": "blue.png", "split": "Train", "language": null}\n'
+    + json.dumps(
+        {
+            "prompt": "Enlarge it",
+            "start": circle(20),
+            "reference": "red.png",
+            "split": "test",
+            "Note, if any": 1,
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WITH_INPUTS)
+def test_columns_give_each_prompt_its_files_and_the_rest_are_named(tmp_path, name):
+    for colour in ("red", "blue"):
+        Image.new("RGB", (8, 8), colour).save(tmp_path / f"{colour}.png")
+    for file, text in {"a.svg": circle(10), "b.svg": circle(20), name: WITH_INPUTS[name]}.items():
+        (tmp_path / file).write_text(text)
+
+    with pytest.warns(InputWarning, match='the column "Note, if any" is ignored'):
+        first, second = select([tmp_path / name])
+
+    assert [picture.name for picture in first.pictures] == ["red.png", "blue.png"]
+    assert (first.start.text, second.start.text, second.pictures) == (circle(10), circle(20), ())
+    assert [each.items[0].check.picture.name for each in (first, second)] == ["blue.png", "red.png"]
+    assert (first.split, second.split) == ("train", "test")
+    assert first.prompt == second.prompt == "Enlarge it\n\nReply with one complete SVG."
+
+
+def test_a_prompt_asks_for_its_language_and_its_split_is_in_no_fingerprint(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("prompt,requirements,language,split\nA card,It is red,HTML,train\n")
+    page = select_one(path)
+    path.write_text("prompt,requirements,language,split\nA card,It is red,HTML,test\n")
+    moved = select_one(path)
+
+    assert (page.language, "SVG" in page.prompt, "HTML" in page.prompt) == ("html", False, True)
+    assert (moved.id, moved.task_fingerprint) == (page.id, page.task_fingerprint)
+    assert moved.rubric_fingerprint == page.rubric_fingerprint
+
+
 def test_unseen_differences_make_no_new_task_and_any_script_gets_an_id(tmp_path):
     prompts = ["A caf\xe9", "A\xa0cafe\u0301\0", "Acme™", "猫"]
     path = tmp_path / "tasks.json"
@@ -91,9 +139,17 @@ def test_one_prompt_is_chosen_by_number_or_by_name(clean):
         ("a.csv", "prompt,requirements\nA cat, sitting,Black", "line 2: more cells than headings"),
         ("a.csv", 'prompt,requirements\n"A cat,Black\nA dog,Brown', "line 2: a quotation mark is unclosed"),
         ("a.csv", "id,prompt,requirements\nx,A cat,Black\nx,A dog,Brown", 'also called "x"'),
+        (
+            "a.csv",
+            "prompt,requirements,start\nA cat,Black,cat.svg",
+            r"line 2: start: .*cat\.svg: No such file",
+        ),
+        ("a.csv", "prompt,requirements,language\nA cat,Black,mine.py:compile", "is not a language"),
+        ("a.csv", "prompt,requirements\nA cat,Black\nrequirements,prompt", "line 3: the header comes again"),
+        ("a.jsonl", '{"prompt": "A cat", "Prompt": "A dog"}', 'two keys both stand for "prompt"'),
         ("a.xlsx", "PK", "save the sheet as CSV"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_a_bad_list_names_the_place_and_the_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)

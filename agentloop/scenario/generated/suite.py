@@ -8,6 +8,7 @@ from agentloop.errors import InputError
 from agentloop.scenario import replica
 from agentloop.scenario.dice import Dice
 from agentloop.scenario.files import InputFile
+from agentloop.scenario.generated.own_family import OWN_FAMILY, own_tasks
 from agentloop.scenario.generated.task import SUITE, Generated, generated
 from agentloop.scenario.schema import Scenario
 
@@ -26,6 +27,7 @@ LEVELS = (1, 2, 3)
 SUITES = {SUITE: FAMILIES, "replica": replica.FAMILIES}
 SUITE_OF = {family: suite for suite, families in SUITES.items() for family in families}
 NAMES = (*SUITES, *SUITE_OF)
+_SAMPLE = re.compile(r"([0-9]{1,12})\.([0-9]{1,12})")
 
 
 def generate(family: str, level: int, seed: int) -> Generated:
@@ -47,6 +49,8 @@ def sampled_families(selector: object) -> tuple[str, ...]:
     """Those of which the selector gives a task for each sample."""
     if not isinstance(selector, str) or "@" in selector:
         return ()
+    if OWN_FAMILY.fullmatch(selector):
+        return (selector,)
     family = selector.partition("/")[0]
     return SUITES.get(selector, (family,) if family in SUITE_OF else ())
 
@@ -55,6 +59,10 @@ def named(selector: object, *, level: int = 1, samples: int = 1, seed: int = 0) 
     """Empty if the selector is not about generated tasks. An id states its own level and seed."""
     if not isinstance(selector, str):
         return []
+    if samples < 1:
+        raise InputError(f"samples must be 1 or more, not {samples}")
+    if own := OWN_FAMILY.fullmatch(selector):
+        return _own(own, level, range(seed, seed + samples))
     name, at, sample = selector.partition("@")
     family, slash, kind = name.partition("/")
     suite = name if name in SUITES else SUITE_OF.get(family)
@@ -62,11 +70,21 @@ def named(selector: object, *, level: int = 1, samples: int = 1, seed: int = 0) 
         return []
     families = SUITES.get(name, (family,))
     if at:
-        if not slash or not (stated := re.fullmatch(r"([0-9]{1,12})\.([0-9]{1,12})", sample)):
+        if not slash or not (stated := _SAMPLE.fullmatch(sample)):
             example = f"{families[0]}/{suite}@1.0"
             raise InputError(f'"{selector}" is not FAMILY/{suite}@LEVEL.SEED, such as {example}')
         return [generate(family, int(stated[1]), int(stated[2]))]
-    if samples < 1:
-        raise InputError(f"samples must be 1 or more, not {samples}")
     # Every family comes before the next sample, so that a run that is cut short has covered them all.
     return [generate(each, level, seed + number) for number in range(samples) for each in families]
+
+
+def _own(selector: re.Match[str], level: int, seeds: range) -> list[Generated]:
+    file, function = selector["file"], selector["function"]
+    if selector["sample"] is not None:
+        if not (stated := _SAMPLE.fullmatch(selector["sample"])):
+            raise InputError(f'"{selector[0]}" does not end in @LEVEL.SEED, as {file}:{function}@1.0 does')
+        level, seeds = int(stated[1]), range(int(stated[2]), int(stated[2]) + 1)
+    tasks = own_tasks(file, function, level, seeds)
+    if taken := {task.scenario.family for task in tasks} & SUITE_OF.keys():
+        raise InputError(f"{file}:{function}: {min(taken)} is a bundled family; choose another name")
+    return tasks

@@ -30,15 +30,23 @@ def svg_of(source: str, compiled: Compiled | None) -> str:
 
 def holding_bitmap(picture: "Image.Image") -> str:
     """An SVG of an RGB picture, with a unit for each pixel."""
-    (width, height), small = picture.size, picture.copy()
+    return svg_around(bitmap_element(picture), picture.size)
+
+
+def svg_around(elements: str, size: tuple[int, int]) -> str:
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]} {size[1]}">{elements}</svg>'
+
+
+def bitmap_element(picture: "Image.Image", left: int = 0, top: int = 0) -> str:
+    small = picture.copy()
     small.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     for form in ("png", "jpeg"):
-        small.save(file := BytesIO(), form, quality=90)
-        if file.tell() <= _MOST_BYTES:
+        small.save(file := BytesIO(), form, quality=90, compress_level=3)
+        if file.tell() <= _MOST_BYTES or picture.mode == "RGBA":
             break
+    place = f'x="{left}" y="{top}" width="{picture.width}" height="{picture.height}"'
     url = f"data:image/{form};base64,{b64encode(file.getvalue()).decode()}"
-    image = f'<image width="{width}" height="{height}" preserveAspectRatio="none" href="{url}"/>'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">{image}</svg>'
+    return f'<image {place} preserveAspectRatio="none" href="{url}"/>'
 
 
 def of_the_answer(warnings: Iterable[Notice], compiled: Compiled | None) -> tuple[Notice, ...]:

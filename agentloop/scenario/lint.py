@@ -50,8 +50,9 @@ def _draft(data: dict[str, object], origin: Origin) -> Scenario | None:
     # Whether these can be read is reported apart. Here it matters only that they are named.
     fields["start"], unseen = data.get("start"), data.get("unseen")
     fields["unseen"] = Unseen.model_construct(**unseen) if isinstance(unseen, dict) else None
-    with suppress(ValidationError):
-        fields["period"] = TypeAdapter(float).validate_python(data.get("period"))
+    for name in data.keys() & {"period", "language", "viewports", "files"}:
+        with suppress(ValidationError):
+            fields[name] = _as_field(Scenario, name, data[name], origin)
     return Scenario.model_construct(**fields)
 
 

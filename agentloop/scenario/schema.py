@@ -11,7 +11,7 @@ from pydantic import Field, StringConstraints, ValidationInfo, model_validator
 from agentloop.languages.catalogue import LANGUAGES, language_named
 from agentloop.languages.language import Language
 from agentloop.records import Record, fingerprint, spelt
-from agentloop.scenario.checks import Check, Length, Read, Recognise, ViewBox, Words
+from agentloop.scenario.checks import Check, Length, Plain, Read, Recognise, SeeThrough, ViewBox, Words
 from agentloop.scenario.files import (
     BY_HASH,
     ArtFile,
@@ -19,11 +19,12 @@ from agentloop.scenario.files import (
     CssFile,
     DataFile,
     FontFile,
+    InputFile,
     SvgFile,
     TextFile,
     svg_problem,
 )
-from agentloop.scenario.graded import Graded, OfParts, Unchanged
+from agentloop.scenario.graded import Fills, Graded, OfParts, Unchanged
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.motion import Motion, Period
 from agentloop.scenario.parts import PartPattern, PartSpec, matches
@@ -259,7 +260,11 @@ class Scenario(Record):
             if names.count(name) > 1 or re.search(r"[/\\\0]|^\.*$", name):
                 yield f'files: each needs a plain name of its own, and "{name}" is not one'
         if self.language == "svg":
-            if self.start and not self.start.frozen and (problem := svg_problem(self.start)):
+            if (
+                isinstance(self.start, InputFile)
+                and not self.start.frozen
+                and (problem := svg_problem(self.start))
+            ):
                 yield f"start: {self.start.name}: {problem}"
             if self.files:
                 yield "files: an SVG loads none; set `language`, or give them as [unseen] `assets`"
@@ -267,9 +272,27 @@ class Scenario(Record):
             yield "only SVG is played; an animated task can have no other `language`"
         if self.viewports and self.language != "html" and self.language in LANGUAGES:
             yield 'viewports: only a page has them; set language = "html"'
+        if len(set(self.viewports)) < len(self.viewports):
+            yield "viewports: one is given twice"
+        if self.is_a_page and self.unseen and (self.unseen.under or self.unseen.over or self.unseen.assets):
+            yield "[unseen] gives a page only `css` and `fonts`; its CSS can name pictures in `files`"
         for item in self.items:
-            if item.viewport and item.viewport not in self.viewports:
-                yield f'item "{item.id}": its viewport is not one of `viewports`'
+            if problem := self._cannot_check(item):
+                yield f'item "{item.id}": {problem}'
+
+    def _cannot_check(self, item: Item) -> str | None:
+        check = item.check
+        if item.viewport and item.viewport not in self.viewports:
+            return "its viewport is not one of `viewports`"
+        if item.viewport and not isinstance(check, Measure | Graded):
+            return "only a measured item has a viewport; a judge sees every window at once"
+        if isinstance(check, Unchanged) and self.language not in ("svg", "html"):
+            return "`unchanged` is for SVG and HTML, since scoring never compiles `start`"
+        if self.is_a_page and isinstance(check, ViewBox | SeeThrough | Plain):
+            return f"`{check.type}` is about SVG; a page's units are CSS pixels"
+        if self.is_a_page and isinstance(check, Fills) and check.says:
+            return "on a page, check the words with a `says` item of their own"
+        return None
 
     def _unasked(self) -> Iterator[str]:
         prompt = _squeezed(self.prompt)
@@ -293,9 +316,9 @@ class Scenario(Record):
         ]
         sized += [f'item "{i.id}"' for i in self.items if isinstance(i.check, Measure) and i.check.uses_units]
         placed = [i.id for i in self.items if isinstance(i.check, Graded) and i.check.uses_units]
-        if placed and not self.span:
+        if placed and not (self.span or self.is_a_page):
             yield f'item "{placed[0]}": its coordinates need a view-box rule; add one'
-        if sized and not self.span:
+        if sized and not (self.span or self.is_a_page):
             yield f'{sized[0]}: units need a view-box rule; add one, or write a length as "2%"'
 
     def _unplayable(self) -> Iterator[str]:

@@ -49,6 +49,8 @@ class Measurements:
 def measure(
     source: str, scenario: Scenario, options: RenderOptions, judged: bool, compiled: Compiled | None = None
 ) -> Measurements:
+    if compiled and compiled.form == "html":
+        return _measure_page(source, compiled, scenario, options, judged)
     # The browser is held throughout, since a page stays open from one picture of it to the next.
     with fonts_of(options.additions), warm_browser() if options.renderer == "chromium" else nullcontext():
         return _measure(source, compiled, scenario, options, judged)
@@ -72,19 +74,16 @@ def _measure(
         for item in scenario.items
         if isinstance(item.check, Rule)
     }
-    verdicts |= {
-        item.id: _length_ruling(item, item.check, len(source))
-        for item in scenario.items
-        if isinstance(item.check, Length)
-    }
+    verdicts |= _length_rulings(scenario, source)
     recognises = judged and any(isinstance(check, Recognise) for check in checks)
     wordless = _wordless(svg, options) if recognises else None
     evidence: dict[str, bytes] = {}
     warnings: tuple[Notice, ...] = ()
     if any(isinstance(check, Credited) for check in checks):
-        from agentloop.scoring.graded.measure_graded import measure_graded
+        from agentloop.scoring.graded.measure_graded import measure_graded, start_of
 
-        graded, evidence, warnings = measure_graded(source, compiled, drawn, scenario, options)
+        start = cache(lambda: start_of(scenario, options)) if scenario.start and not compiled else None
+        graded, evidence, warnings = measure_graded(source, compiled, drawn, start, scenario, options)
         verdicts |= graded
     if not any(isinstance(check, Measure) for check in checks):
         return Measurements(verdicts, evidence, warnings, wordless)
@@ -101,6 +100,24 @@ def _measure(
     return Measurements(verdicts, evidence, warnings, wordless, found.part_sheet)
 
 
+def _measure_page(
+    source: str, page: Compiled, scenario: Scenario, options: RenderOptions, judged: bool
+) -> Measurements:
+    from agentloop.render.pages.blocked import blocked_in
+    from agentloop.scoring.pages.measure_page import measure_page, wordless_page
+
+    blocked, verdicts = blocked_in(page.text, dict(options.files)), _length_rulings(scenario, source)
+    for item in scenario.items:
+        if isinstance(item.check, SelfContained):
+            verdicts[item.id] = _ruling(item, forbidden_content(item.check, blocked))
+        elif isinstance(item.check, Rule):
+            verdicts[item.id] = verdict(item, "error", "this rule is about SVG, and the answer is a page")
+    found = measure_page(source, page, scenario, options, judged)
+    recognises = judged and any(isinstance(item.check, Recognise) for item in scenario.items)
+    wordless = wordless_page(page, options) if recognises else None
+    return Measurements(verdicts | found.verdicts, found.evidence, found.warnings, wordless, found.part_sheet)
+
+
 def settled_by_rendering(rendering: Rendering, scenario: Scenario) -> Measurements | None:
     """What `measure` would find, if that needs no second look at the source, as in most open tasks."""
     checks = [(item, item.check) for item in scenario.items if item.check.method != "judge"]
@@ -114,6 +131,14 @@ def settled_by_rendering(rendering: Rendering, scenario: Scenario) -> Measuremen
 
 def _ruling(item: Item, broken_by: str | None) -> Verdict:
     return verdict(item, "fail" if broken_by else "pass", broken_by or "the source keeps this rule")
+
+
+def _length_rulings(scenario: Scenario, source: str) -> dict[str, Verdict]:
+    return {
+        item.id: _length_ruling(item, item.check, len(source))
+        for item in scenario.items
+        if isinstance(item.check, Length)
+    }
 
 
 def _length_ruling(item: Item, rule: Length, length: int) -> Verdict:

@@ -31,8 +31,10 @@ class Photographed:
     """RGBA, with all that it holds, on a transparent ground."""
     shown: Pixels
     """The page there, as RGB."""
+    without: Pixels
+    """The same, when the element is hidden."""
     change: Pixels
-    """How much that differs without it."""
+    """How much the two differ."""
     casts_a_shadow: bool
     """It makes a plain difference just outside, which can be all that sets a white card off."""
     beyond: tuple[int, int, int, int]
@@ -71,14 +73,16 @@ def photograph(tab: PageTab, ids: Sequence[str], whole: Image.Image) -> Photogra
         show("only")
         paint = np.asarray(tab.screenshot((left, top, right - left, bottom - top), mode="RGBA"))
         show("without")
-        without = np.asarray(tab.screenshot((x0, y0, x1 - x0, y1 - y0)), np.int16)
+        without = np.asarray(tab.screenshot((x0, y0, x1 - x0, y1 - y0)))
     finally:
         show("all")
     shown = np.asarray(whole.crop(outer))
-    change = np.abs(shown - without).max(axis=2).astype(np.uint8)
+    change = np.abs(shown.astype(np.int16) - without).max(axis=2).astype(np.uint8)
     own = np.s_[top - y0 : bottom - y0, left - x0 : right - x0]
     around = change.copy()
     around[own] = 0
     beyond = tuple(np.abs(edges - inner).tolist())
     shadow = bool(around.max() > 4 * _ROUNDING)
-    return Photographed(left, top, paint, shown[own], change[own], shadow, beyond, found["kind"])
+    return Photographed(
+        left, top, paint, shown[own], without[own], change[own], shadow, beyond, found["kind"]
+    )

@@ -22,7 +22,7 @@ _TEMPLATE = "data-agentloop-template"
 """Carries an id from `<defs>` to its copies, which lose their ids."""
 _FALSE = "data-agentloop-false-id"
 """Marks an id that names no part. It stays, because the drawing may refer to it."""
-_MOST_PARTS = 200
+MOST_PARTS = 200
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def find_labels(
         if (name := element.get(ASSET_ID)) and any(matches(pattern, name) for pattern in patterns):
             names[name], uses[name] = name, uses[name] or 1
             element.set(_TEMPLATE, name)
-        elif (name := names.get(_id_of(element))) and (name in uses or len(uses) < _MOST_PARTS):
+        elif (name := names.get(_id_of(element))) and (name in uses or len(uses) < MOST_PARTS):
             uses[name] += _is_drawable(element)
             if any(name_of(each) in ("defs", "symbol") for each in (element, *element.iterancestors())):
                 element.set(_TEMPLATE, name)
@@ -96,8 +96,11 @@ def _mark_false_ids(
 
 
 def _part_names(root: Element, patterns: Sequence[str]) -> dict[str, str]:
+    return part_names(dict.fromkeys(_id_of(each) for each in root.iter("*") if _is_drawable(each)), patterns)
+
+
+def part_names(ids: Collection[str], patterns: Sequence[str]) -> dict[str, str]:
     """The part that each id stands for. Case and `_` for `-` are overlooked, unless the exact id is there."""
-    ids = dict.fromkeys(_id_of(each) for each in root.iter("*") if _is_drawable(each))
     names = {written: written for written in ids if any(matches(pattern, written) for pattern in patterns)}
     exact = set(names)
     for written in (each for each in ids if each not in exact):

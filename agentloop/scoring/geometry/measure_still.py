@@ -1,7 +1,8 @@
 """Settles every geometric item of a still drawing, with evidence."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 from agentloop.records import sha256
 from agentloop.render.rendering import Notice, Renderer
@@ -35,19 +36,28 @@ def measure_still(
 ) -> PartMeasurements:
     """Takes a cleaned tree, and changes it."""
     found = find_parts(root, scenario, renderer=renderer)
-    pictures = Evidence(found.scene, found.picture)
+    layers = found.layers
+    sharp = partial(layers.picture, found.drawing.shapes) if judged and layers else None
+    measured = measure_scene(found.scene, found.picture, scenario, sharp)
+    return replace(measured, warnings=id_warnings(found.drawing))
+
+
+def measure_scene(
+    scene: Scene, picture: Pixels, scenario: Scenario, sharp: Callable[[], Pixels] | None
+) -> PartMeasurements:
+    """`sharp` gives the picture at full size, if a judge is to confirm the parts."""
+    pictures = Evidence(scene, picture)
     verdicts, evidence = {}, {}
     for item in scenario.items:
         if isinstance(item.check, Measure):
-            reading = evaluate(item.check, found.scene)
+            reading = evaluate(item.check, scene)
             png = pictures.draw(reading)
             verdicts[item.id] = measured_verdict(item, reading, png)
             evidence[evidence_path(png)] = png
     part_sheet = None
-    if judged and found.layers and (claims := claims_to_confirm(scenario, found.scene, verdicts)):
-        sharp = found.layers.picture(found.drawing.shapes)
-        part_sheet = sheet_for(claims, found.scene, sharp)
-    return PartMeasurements(verdicts, evidence, id_warnings(found.drawing), part_sheet)
+    if sharp and (claims := claims_to_confirm(scenario, scene, verdicts)):
+        part_sheet = sheet_for(claims, scene, sharp())
+    return PartMeasurements(verdicts, evidence, (), part_sheet)
 
 
 def id_warnings(drawing: Labelled) -> tuple[Notice, ...]:

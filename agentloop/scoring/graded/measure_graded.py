@@ -28,19 +28,15 @@ def measure_graded(
     source: str,
     compiled: Compiled | None,
     drawn: Callable[[], Drawn],
+    start: Callable[[], Drawn] | None,
     scenario: Scenario,
     options: RenderOptions,
 ) -> tuple[dict[str, Verdict], dict[str, bytes], tuple[Notice, ...]]:
-    """The verdicts by id, their pictures by path, and warnings about the ids of parts."""
+    """The verdicts by id, their pictures by path, and warnings about the ids of parts.
 
-    @cache
-    def start() -> Drawn:
-        assert scenario.start
-        with scenarios_fault("start"):
-            return Drawn(
-                clean_with(scenario.start.text, options.additions).root, options.additions, options.renderer
-            )
-
+    `start` gives the drawing that was to be edited, if there is one that needs no compiling.
+    """
+    flows = compiled is not None and compiled.form == "html"
     of_parts = [item.check for item in scenario.items if isinstance(item.check, OfParts)]
     sight = cache(lambda: Sight(drawn(), of_parts))
     png = cache(lambda: draw_answer(source, compiled, options).png or b"")
@@ -53,13 +49,10 @@ def measure_graded(
                 verdicts[item.id] = _own(item, check, source, png())
             case Matches():
                 found.append(
-                    (
-                        item,
-                        check,
-                        read_matches(check, drawn(), start() if scenario.start and not compiled else None),
-                    )
+                    (item, check, read_matches(check, drawn(), start() if start else None, flows=flows))
                 )
             case Unchanged():
+                assert start
                 found.append((item, check, read_unchanged(check, drawn(), start())))
             case Readable():
                 found.append((item, check, read_readable(check, text())))
@@ -77,6 +70,15 @@ def measure_graded(
             }
         )
     return verdicts, evidence, id_warnings(sight().drawing) if of_parts else ()
+
+
+def start_of(scenario: Scenario, options: RenderOptions) -> Drawn:
+    """Of a task in SVG."""
+    assert scenario.start
+    with scenarios_fault("start"):
+        return Drawn(
+            clean_with(scenario.start.text, options.additions).root, options.additions, options.renderer
+        )
 
 
 def _credit(check: Graded, reading: Reading) -> float:

@@ -17,16 +17,23 @@ _SAME = 0.01
 """An answer that takes no work, and has an error below this, is simply the right one."""
 
 
-def read_matches(check: Matches, drawn: Drawn, start: Drawn | None) -> Reading:
-    """The error is 1 for an answer that takes no work: a flat colour, the bare page, or `start`."""
+def read_matches(check: Matches, drawn: Drawn, start: Drawn | None, *, flows: bool = False) -> Reading:
+    """The error is 1 for an answer that takes no work: a flat colour, the bare page, or `start`.
+
+    A page `flows`: its height varies, so the two are compared from the top, at the same width.
+    """
     wanted = on_white(picture_of(artwork(check.picture), "picture", SIZE))
     # A region is in the drawing's units. Without one, a drawing of another shape is fitted in, unstretched.
     frame = drawn.picture.size if check.region else wanted.size
+    if flows and not check.region:
+        taller = min(wanted, drawn.picture, key=lambda each: each.width / each.height)
+        frame = taller.size
     left, top, right, bottom = _in_pixels(check.region, drawn) if check.region else (0, 0, *frame)
     if left == right or top == bottom:
         return Reading(None, "the region lies outside the canvas")
 
     def framed(picture: Image.Image) -> Image.Image:
+        picture = _from_the_top(picture, frame) if flows else picture
         return ImageOps.pad(picture, frame, Image.Resampling.LANCZOS, "white").crop(
             (left, top, right, bottom)
         )
@@ -56,6 +63,15 @@ def read_unchanged(check: Unchanged, drawn: Drawn, start: Drawn) -> Reading:
     found = Differences.between(drawn.picture, start.picture, free)
     reason = f"what had to stay differs by {found.worst:.0%} where it changed most"
     return Reading(found.worst, reason, evidence=differences_picture(start.picture, found.marks / check.zero))
+
+
+def _from_the_top(picture: Image.Image, frame: tuple[int, int]) -> Image.Image:
+    """As wide as the frame. Below its end, the colour of its last row carries on."""
+    height = max(1, round(picture.height * frame[0] / picture.width))
+    scaled = picture.convert("RGB").resize((frame[0], height), Image.Resampling.LANCZOS)
+    laid = Image.new("RGB", frame, tuple(np.median(np.asarray(scaled)[-1], axis=0).astype(int).tolist()))
+    laid.paste(scaled)
+    return laid
 
 
 def _no_sharper_than(file: InputFile, picture: Image.Image) -> Image.Image:

@@ -22,7 +22,7 @@ def test_text_stays_text_parts_have_ids_and_the_bytes_repeat():
             "mark": {"type": "bar", "clip": True},
             "encoding": {"color": {"field": "sold", "type": "quantitative"}},
         },
-        {"name": "the-labels", "mark": "text", "encoding": {"text": {"field": "sold"}}},
+        {"name": "the-labels", "layer": [{"mark": "text", "encoding": {"text": {"field": "sold"}}}]},
     ]
     first, second = (chart(title="Fruit", encoding=AXES, layer=layers) for _ in range(2))
     found = {part: words(first, part) for part in ("title", "x-axis", "the-labels")}

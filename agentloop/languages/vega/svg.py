@@ -22,12 +22,12 @@ def finished(svg: str, spec: dict[str, Any], folder: Path, source: str) -> bytes
         _renumbered(svg), etree.XMLParser(resolve_entities=False, recover=True, huge_tree=True)
     )
     names = [view["name"] for _, view in objects_in(spec) if isinstance(view.get("name"), str)]
-    by_class = {re.sub(r"\W|^(?=\d)", "_", name) + "_marks": name for name in names}
+    by_class = {re.sub(r"\W|^(?=\d)", "_", name): name for name in names}
     seen: Counter[str] = Counter()
     for group in root.iter("{*}g"):
         classes = group.get("class", "").split()
         if "role-mark" in classes:
-            if name := by_class.get(classes[-1]):
+            if name := by_class.get(re.sub(r"(_layer_\d+)*_marks$", "", classes[-1])):
                 group.set("id", name)
         elif guide := "legend" if "role-legend" in classes else _guide_of(group.get("aria-label", "")):
             seen[guide] += 1

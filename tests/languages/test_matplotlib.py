@@ -78,6 +78,20 @@ def test_a_formula_is_text_unless_it_needs_matplotlibs_own_fonts():
     assert ["".join(each.split()) for each in words(chart)] == ["2\u03c3"]
 
 
-def test_a_dense_plot_is_drawn():
-    chart = plot("ax.pcolormesh(np.ones((250, 250)), cmap='bwr', vmin=0, vmax=1)")
+def test_text_keeps_its_spaces_and_stays_text_over_a_halo():
+    halo = "from matplotlib.patheffects import withStroke\nhalo = withStroke(linewidth=6, foreground='red')\n"
+    chart = plot(halo + "ax.axis('off')\nax.text(0, 0.5, 'a  b\\1c', path_effects=[halo])")
+    assert words(chart) == ["a\xa0\xa0b c"] and has_colour(chart, (255, 0, 0))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "ax.pcolormesh(np.ones((250, 250)), cmap='bwr', vmin=0, vmax=1)",
+        "ax.plot(np.random.rand(60_000), 'r.')",
+        pytest.param("for _ in range(6): ax.plot(np.random.rand(3900), 'r.')", marks=pytest.mark.library),
+    ],
+)
+def test_a_dense_plot_is_drawn(script):
+    chart = plot(script)
     assert has_colour(chart, (255, 0, 0)) and chart.warnings == ()

@@ -7,16 +7,17 @@ from typing import Any
 from unittest.mock import patch
 
 import matplotlib
+import numpy
 from matplotlib import pyplot
 from matplotlib.artist import Artist
-from matplotlib.collections import Collection, QuadMesh
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 _save = Figure.savefig
 _FRAMING = ("bbox_inches", "bbox_extra_artists", "pad_inches", "facecolor", "edgecolor", "transparent")
-_MOST_SHAPES = 4000
-"""A collection with more becomes a bitmap, which keeps a dense plot within the renderer's limits."""
+_MOST_POINTS, _MOST_CHARACTERS = 4000, 1_500_000
 
 
 class Catcher:
@@ -59,22 +60,25 @@ def _current() -> Figure | None:
 
 
 def as_svg(figure: Figure, **framing: Any) -> str:
+    """The data of a dense plot become a bitmap, which keeps it within the renderer's limits."""
     _name_parts(figure)
-    for axes in figure.axes:
-        for collection in axes.collections:
-            if _shapes_in(collection) > _MOST_SHAPES:
-                collection.set_rasterized(True)
     matplotlib.rcParams.update({"svg.hashsalt": "agentloop", "svg.image_inline": True})
-    _save(figure, text := io.StringIO(), format="svg", dpi=150, metadata={"Date": None}, **framing)
+    for most in (_MOST_POINTS, 10):
+        for plotted in (each for axes in figure.axes for each in (*axes.collections, *axes.lines)):
+            if _points_in(plotted) > most:
+                plotted.set_rasterized(True)
+        _save(figure, text := io.StringIO(), format="svg", dpi=150, metadata={"Date": None}, **framing)
+        if text.tell() < _MOST_CHARACTERS:
+            break
     return "<svg" + text.getvalue().partition("<svg")[2]
 
 
-def _shapes_in(collection: Collection) -> int:
-    values = collection.get_array()
-    coloured = 0 if values is None else values.size
-    if isinstance(collection, QuadMesh):
-        return coloured
-    return max(coloured, len(collection.get_paths()), len(collection.get_offsets()))  # type: ignore[arg-type]
+def _points_in(plotted: Any) -> int:
+    if isinstance(plotted, Line2D):
+        return numpy.size(plotted.get_xdata())
+    if isinstance(plotted, QuadMesh):
+        return numpy.size(plotted.get_coordinates()) // 2
+    return max(len(plotted.get_paths()), len(plotted.get_offsets()))
 
 
 def _name_parts(figure: Figure) -> None:

@@ -13,8 +13,8 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from agentloop.languages.plotting.figures import Catcher, as_svg
-from agentloop.languages.plotting.fonts import use_bundled_fonts
 from agentloop.languages.plotting.plotted import Plotted
+from agentloop.languages.plotting.text import keep_text
 
 _FILE = "chart.py"
 _WALLS = "A script can use only its own folder and its libraries, with no network and no other process."
@@ -22,7 +22,7 @@ _WALLS = "A script can use only its own folder and its libraries, with no networ
 
 def warmed_up() -> Callable[[str], bytes]:
     """Draws a chart, so that what matplotlib loads on first use is there for every script."""
-    use_bundled_fonts()
+    keep_text()
     figure, axes = pyplot.subplots()
     axes.semilogy([1, 10], label="line")
     axes.legend()
@@ -38,6 +38,7 @@ def _plot(source: str) -> Plotted:
     catcher = Catcher()
     try:
         with warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the renderer has other fonts to try
             loose = [each for each in _execute(source).values() if isinstance(each, Figure)]
             svg = catcher.svg() or (as_svg(loose[-1]) if loose else None)
     except BaseException as error:  # noqa: BLE001 - whatever the script raises is its own fault

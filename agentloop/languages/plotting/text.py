@@ -1,5 +1,7 @@
-"""Makes matplotlib measure and name text in the font that the renderer will draw it in."""
+"""Makes matplotlib write text as text, measured in the font that the renderer will draw it in."""
 
+import copy
+import re
 from typing import Any
 from unittest.mock import patch
 
@@ -7,18 +9,21 @@ import matplotlib
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.mathtext import MathTextParser
+from matplotlib.patheffects import Normal, PathEffectRenderer, Stroke, withStroke
 
 from agentloop.font_names import FALLBACK, FOLDER, nearest_family
 
 _find_font, _draw_text = fontManager.findfont, RendererSVG.draw_text
+_draw_outlines = PathEffectRenderer.draw_text
 _FORMULAS = MathTextParser("path")
 
 
-def use_bundled_fonts() -> None:
+def keep_text() -> None:
     for file in sorted(FOLDER.glob("Liberation*.ttf")):
         fontManager.addfont(file)
     patch.object(fontManager, "findfont", _find_bundled).start()
     patch.object(RendererSVG, "draw_text", _draw_bundled).start()
+    patch.object(PathEffectRenderer, "draw_text", _draw_over_effects).start()
 
 
 def _find_bundled(font: FontProperties | str, *args: Any, **kwargs: Any) -> Any:
@@ -44,8 +49,23 @@ def _draw_bundled(
         outlined = any(glyph[0].family_name != FALLBACK for glyph in glyphs)
     else:
         font, outlined = _in_family(font, _family_of(font) or FALLBACK), False
+        text = re.sub(r"[\0-\x1f]", " ", text)
+        text = re.sub(r"^ +| +$|  +", lambda gap: "\xa0" * len(gap[0]), text)  # or SVG would close them up
     matplotlib.rcParams["svg.fonttype"] = "path" if outlined else "none"
     _draw_text(renderer, style, x, y, text, font, angle, ismath, mtext)
+
+
+def _draw_over_effects(renderer: Any, *args: Any, **kwargs: Any) -> None:
+    """matplotlib outlines text that has a halo. Here only the halo is outlined."""
+    *under, top = renderer._path_effects
+    if isinstance(top, withStroke):
+        under.append(halo := copy.copy(top))
+        halo.__class__ = Stroke  # type: ignore[assignment]
+    elif not isinstance(top, Normal):
+        _draw_outlines(renderer, *args, **kwargs)
+        return
+    _draw_outlines(renderer.copy_with_path_effect(under), *args, **kwargs)
+    renderer._renderer.draw_text(*args, **kwargs)
 
 
 def _family_of(font: FontProperties) -> str | None:

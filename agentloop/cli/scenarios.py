@@ -57,7 +57,7 @@ def show(scenario: OneScenario, form: options.FormatOption = "table") -> None:
 
 @scenarios.command()
 def solve(scenario: OneScenario) -> None:
-    """Print an SVG that earns full credit: a generated task's solution, or a reference drawing."""
+    """Print an answer that earns full credit: a generated task's solution, or a reference drawing."""
     from agentloop.commands.scenarios import solve_scenario
 
     print(solve_scenario(scenario).strip())

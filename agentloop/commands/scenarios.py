@@ -14,7 +14,7 @@ from agentloop.scenario.acceptance import Acceptance
 from agentloop.scenario.files import Origin, files_in
 from agentloop.scenario.generated import suite
 from agentloop.scenario.generated.task import Generated
-from agentloop.scenario.library import Selector, files_of, select, select_one, solution_of
+from agentloop.scenario.library import WORK, Selector, files_of, select, select_one, solution_of
 from agentloop.scenario.lint import problems_in, reference_of
 from agentloop.scenario.prompt_lists import is_prompt_list, read_prompt_list
 from agentloop.scenario.rows import filled_in, read_template
@@ -37,7 +37,7 @@ class Linted(Record):
 
 def list_scenarios(*selectors: Selector) -> list[Scenario]:
     """The scenarios that these ids, families, suites or paths name; with none, the whole library."""
-    return select(selectors or ["all"])
+    return select(selectors or ["all", WORK])
 
 
 def show_scenario(selector: Selector) -> Acceptance:
@@ -45,7 +45,7 @@ def show_scenario(selector: Selector) -> Acceptance:
 
 
 def solve_scenario(selector: str | Path) -> str:
-    """An SVG that earns full credit: a generated task's solution, or a scenario's reference drawing."""
+    """An answer that earns full credit: a generated task's solution, or a scenario's reference drawing."""
     if (solution := solution_of(selector)) is None:
         if select_one(selector).kind == "replica":
             raise InputError(f"{selector} has no solution: its picture is too rich to draw within the limit")
@@ -93,13 +93,13 @@ async def _lint(file: Path, workers: Workers, judge: Judge | None) -> Linted:
     except InputError:
         return Linted(file=file, problems=tuple(problems))
     checker = Checker(scenario, options_for(scenario), workers, judge)
-    reference = reference_of(file, scenario.kind)
+    reference = reference_of(file, scenario.kind, scenario.written_in.suffix)
     try:
         if scenario.unseen and scenario.unseen.assets:
             problems += [f"{file}: {each}" for each in await workers.run(_asset_problems, scenario)]
         if reference:
             problems += _failures(await checker.check(str(reference)))
-        elif any(files_in(scenario)):  # only drawing something shows whether its files can be drawn
+        elif scenario.language == "svg" and any(files_in(scenario)):  # only a render shows if they draw
             await checker.check_text(str(file), _ANY_DRAWING)
     except InputError as error:
         problems.append(f"{file}: {error}")

@@ -19,6 +19,8 @@ from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_text, read_toml
 
 Selector = str | Path | Scenario
+WORK = "work"
+"""The suite of pages, charts and diagrams, and its folder. It needs extras, so `all` leaves it out."""
 
 
 def library_folder() -> Path:
@@ -52,8 +54,8 @@ def bundled() -> tuple[Scenario, ...]:
 
 
 @cache
-def _library() -> dict[Path, Scenario]:
-    return {path: load_scenario(path) for path in sorted(library_folder().glob("*/*.toml"))}
+def _library(within: str = "") -> dict[Path, Scenario]:
+    return {path: load_scenario(path) for path in sorted((library_folder() / within).glob("*/*.toml"))}
 
 
 def select(
@@ -85,7 +87,9 @@ def solution_of(selector: str | Path) -> str | None:
     scenario = select_one(selector)
     if generated := suite.named(selector):
         return generated[0].solution
-    reference = None if "#" in str(selector) else reference_of(files_of(selector)[0], scenario.kind)
+    if "#" in str(selector):
+        return None
+    reference = reference_of(files_of(selector)[0], scenario.kind, scenario.written_in.suffix)
     return read_text(reference) if reference else None
 
 
@@ -133,7 +137,8 @@ def _entry(path: Path, which: str) -> Scenario:
 def _named(selector: str | Path) -> dict[Path, Scenario]:
     if isinstance(selector, Path) or "." in selector:  # no name has a dot, so the library need not be read
         return {}
-    return {file: scenario for file, scenario in _library().items() if selector in _names(scenario)}
+    found = {file: scenario for file, scenario in _library().items() if selector in _names(scenario)}
+    return found or {file: each for file, each in _library(WORK).items() if selector in _names(each)}
 
 
 def _names(scenario: Scenario) -> tuple[str, ...]:
@@ -141,7 +146,8 @@ def _names(scenario: Scenario) -> tuple[str, ...]:
 
 
 def _not_found(selector: str) -> str:
-    known = sorted({name for scenario in bundled() for name in _names(scenario)} | set(suite.NAMES))
+    scenarios = (*bundled(), *_library(WORK).values())
+    known = sorted({name for scenario in scenarios for name in _names(scenario)} | set(suite.NAMES))
     close = difflib.get_close_matches(selector, known, n=1)
     hint = f"did you mean {close[0]}?" if close else "see `agentloop scenarios list`"
     return f'"{selector}" is not a scenario, family, suite or file; {hint}'

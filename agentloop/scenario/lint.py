@@ -26,9 +26,9 @@ def problems_in(data: dict[str, object], folder: Path = Path()) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def reference_of(file: Path, kind: str) -> Path | None:
+def reference_of(file: Path, kind: str, suffix: str = ".svg") -> Path | None:
     """The drawing beside a scenario's file that shows that it can be passed."""
-    beside = (file.with_suffix(".svg"), file.with_name(f"{kind}.svg"))
+    beside = (file.with_suffix(suffix), file.with_name(f"{kind}{suffix}"))
     return next((each for each in beside if file.suffix == ".toml" and each.is_file()), None)
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agentloop.api import Hooks, lint_scenarios, new_scenario, scenario_schema, show_scenario
-from agentloop.scenario.library import bundled, library_folder, select_one
+from agentloop.scenario.library import bundled, library_folder, select, select_one
 from agentloop.scenario.scaffold import SCHEMA_NAME
 from tests.runs import everything_in
 
@@ -34,7 +34,7 @@ def test_list_takes_selectors(cli):
     starter = cli("scenarios", "list", "starter").out
 
     assert [(each["id"], each["family"], each["kind"]) for each in everything] == [
-        (each.id, each.family, each.kind) for each in bundled()
+        (each.id, each.family, each.kind) for each in select(["all", "work"])
     ]
     assert "red-circle/" in starter and "pelican-bicycle/" not in starter
     assert "did you mean starter?" in cli("scenarios", "list", "startr", status=2).err

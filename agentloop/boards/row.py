@@ -78,6 +78,9 @@ class LoopedRow(Pace, Row):
     """Episodes whose last revision did not render, so that an earlier drawing is final."""
     gain_tasks_low: float | None = None
     gain_tasks_high: float | None = None
+    calls: float | None = None
+    pictures: float | None = None
+    """The mean number of calls after the first shot, and of the pictures that those carried."""
 
 
 def row_of(entry: RowData, weights: Weights) -> Row:
@@ -126,10 +129,13 @@ def row_of(entry: RowData, weights: Weights) -> Row:
 def _looped(row: Row, entry: RowData, arm: Arm) -> LoopedRow:
     gain = RowScores.of(entry, "task").minus(RowScores.of(entry.first_shots, "task"))
     arms = [result.arms[arm] for result, _ in entry.scored]
+    pictures = [result.pictures[arm] for result, _ in entry.scored if arm in result.pictures]
     return LoopedRow(
         **dict(row),
         arm=arm,
         turns=_mean_or_none(len(each.revisions) for each in arms),
+        calls=_mean_or_none(each.usage.calls for each in arms),
+        pictures=_mean_or_none(pictures),
         gain=gain.mean,
         gain_low=gain.low,
         gain_high=gain.high,

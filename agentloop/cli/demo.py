@@ -7,6 +7,8 @@ from typer import Option
 from agentloop.cli import options
 from agentloop.errors import AgentloopError
 
+_AGAIN = "`agentloop demo` starts again."
+
 
 def demo(
     out: Annotated[
@@ -20,8 +22,9 @@ def demo(
 ) -> None:
     """Open a real model's run, and check that the loop works here.
 
-    The recorded run is copied to traces/demo. Then scripted drawers go through the real graph, renderer and
-    geometry. It needs no key, download or browser.
+    The model's recorded replies are drawn and scored again in traces/demo, and its run on the unseen suite is
+    copied to traces/demo-unseen. Then scripted drawers go through the real graph, renderer and geometry. It
+    needs no key, download or browser.
     """
     from agentloop.boards.board import board
     from agentloop.cli.board import print_boards
@@ -33,8 +36,8 @@ def demo(
     free_folder(out)
     recorded = _show_recorded_run() if form == "table" else None
     if recorded:
-        tell(f"That run is in {recorded}. Next, a scripted run checks that the loop works here.")
-    with showing_progress(lambda _: "`agentloop demo` starts again.") as watcher:
+        tell("Next, a scripted run checks that the loop works here.")
+    with showing_progress(lambda _: _AGAIN) as watcher:
         outcome = demo(out=out, animation=animation, hooks=hooks_for(watcher))
     if out or not recorded:
         print_boards(board(outcome.folder), form)
@@ -48,11 +51,22 @@ def demo(
 
 def _show_recorded_run() -> Path:
     from agentloop.cli.document import Paragraph, print_document
+    from agentloop.cli.progress import showing_progress
+    from agentloop.cli.terminal import tell
+    from agentloop.commands.rebuild import rebuild
     from agentloop.compare.comparison import compare
-    from agentloop.demo.recorded import ABOUT, copy_recorded_run
+    from agentloop.demo.recorded import ABOUT, REPLICA, copy_recorded_run, place_of
     from agentloop.tables.summary import summary_sheet
 
-    folder = copy_recorded_run()
-    unseen = next(each for each in compare(folder).summaries if each.cohort.unseen)
-    print_document([ABOUT, summary_sheet(unseen), Paragraph(unseen.findings)], as_markdown=False)
+    if not (folder := place_of("demo", REPLICA.arms)).exists():
+        tell("Drawing and scoring a real model's recorded replies. This is done once.")
+        with showing_progress(lambda _: _AGAIN) as watcher:
+            rebuild(folder, watcher=watcher)
+    (found,) = compare(folder).summaries
+    unseen = (
+        f"{copy_recorded_run()} has the same model on unseen tasks. "
+        "There looking helps by construction, and it finishes them."
+    )
+    blocks = ABOUT, summary_sheet(found), Paragraph((*found.findings, *found.won)), unseen
+    print_document(blocks, as_markdown=False)
     return folder

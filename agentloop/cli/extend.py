@@ -24,10 +24,11 @@ def extend(
     form: options.BoardFormatOption = "table",
     scenarios: options.ScenariosOption = None,
     levels: Annotated[
-        list[int] | None, Option("--level", metavar="L", help="A level of unseen tasks to add. Repeatable.")
+        list[int] | None,
+        Option("--level", metavar="L", help="A level of generated tasks to add. Repeatable."),
     ] = None,
     samples: Annotated[
-        int | None, Option(metavar="N", min=1, help="The new total for each unseen family and level.")
+        int | None, Option(metavar="N", min=1, help="The new total for each generated family and level.")
     ] = None,
     seed: Annotated[int | None, Option(metavar="S", help="The first seed. Default: the run's.")] = None,
     dry_run: options.DryRunOption = False,

@@ -38,10 +38,10 @@ ScenariosOption = Annotated[
 ]
 LevelsOption = Annotated[
     list[int] | None,
-    Option("--level", metavar="L", help="Of the unseen suite's tasks: 1, 2 or 3. Repeatable. Default: 1."),
+    Option("--level", metavar="L", help="Of generated tasks: 1, 2 or 3. Repeatable. Default: 1."),
 ]
 SamplesOption = Annotated[
-    int | None, Option(metavar="N", help="Tasks for each unseen family and level. Default: 1.")
+    int | None, Option(metavar="N", help="Tasks for each generated family and level. Default: 1.")
 ]
 SeedOption = Annotated[int | None, Option(metavar="S", help="The first sample's seed. Default: 0.")]
 ArmsOption = Annotated[

@@ -68,7 +68,7 @@ def _at_the_ceiling(entry: RowData) -> str:
     judged = " `--metric preference` compares how good they look." if scorer.judge else ""
     if any(each.is_unseen for each in scorer.rubrics.values()):
         return f"Outside the unseen tasks, first shots {said}{judged}"
-    return f"First shots {said} On `-s unseen`, looking matters.{judged}"
+    return f"First shots {said} `-s replica` has no ceiling.{judged}"
 
 
 def _to_settle(entry: RowData, contrast: Contrast) -> str | None:

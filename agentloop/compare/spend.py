@@ -142,7 +142,7 @@ class AtSpend:
         for key, result in source.results.items():
             arms = {arm: self._arm(RowData(source, key.model, arm), arm, result) for arm in result.arms}
             first = result.first if self.spend.covers(result.first_usage) else _undrawn(result.first)
-            results[key] = result.model_copy(update={"first": first, "arms": arms})
+            results[key] = result.model_copy(update={"first": first, "arms": arms, "pictures": {}})
         stood = (result.score(arm) for result in results.values() for arm in result.arms)
         if source.scores.scorer.judge is None or all(score.judged for score in stood if score):
             return replace(source, results=results)

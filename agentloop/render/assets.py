@@ -65,7 +65,7 @@ class Assets:
                     animation.attrib.pop(key, "")
                 target.append(animation)
         for element in named(root, *_DRAWN_IN_PLACE):
-            element.attrib.update(_INITIAL | _inheritance(element))
+            element.attrib.update([*(_INITIAL | _inheritance(element)).items()])
         # No drawing can spell these, so none can reach what was not offered, by any kind of reference.
         _rename(root, f"{ASSET}{sha256(source.encode())[:16]}-")
         self._private = by_id(root)
@@ -83,7 +83,7 @@ class Assets:
         """As it looks in its file: with the paint and the transforms of the layers that it lies in."""
         original = self.elements[name]
         alone = copy.deepcopy(original)
-        alone.attrib.update(_inheritance(original))
+        alone.attrib.update([*_inheritance(original).items()])
         alone.tail = None
         around = reversed(list(original.iterancestors(tag("g"))))
         moves = " ".join(filter(None, (group.get("transform") for group in around)))

@@ -22,7 +22,7 @@ def tracing_task(picture: InputFile, characters: int) -> dict[str, Any]:
 
     width, height = size_within(open_bitmap(picture.data), SIDE)
     view_box = f'viewBox="0 0 {width} {height}"'
-    rules = {
+    rules: dict[str, tuple[str, dict[str, Any]]] = {
         "self-contained": ("self-contained SVG", {}),
         "view-box": (view_box, {"box": (0, 0, width, height)}),
         "length": (f"at most {characters:,} characters", {"characters": characters}),

@@ -1,12 +1,13 @@
 """A summary as one table and a few sentences. `compare` and the report both open with these."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from agentloop.boards.figures import UNKNOWN, dollars, in_points, points
 from agentloop.boards.row import LoopedRow, Row
 from agentloop.compare.summary import MovedItem, Summary, SummaryRow
 from agentloop.plaintext import listed
-from agentloop.tables.sheet import Lines, Sheet
+from agentloop.tables.sheet import Column, Lines, Sheet
 
 _MOST_OF_A_SWEEP = 4
 _MOST_BARGAINS = 3
@@ -36,7 +37,7 @@ def summary_sheet(summary: Summary, *, brief: bool = False) -> Sheet:
         lines.telling("95% CI", lambda row: row.gain.shown_interval),
         lines.telling("on these tasks", lambda row: row.gain.shown_on_these_tasks),
         None if summary.metric == "pace" else lines.telling("pace", _pace),
-        lines.always("cost", lambda row: dollars(row.on_board.cost)) if priced else None,
+        *([lines.always("cost", lambda row: dollars(row.on_board.cost))] if priced else _effort(lines)),
         lines.telling("notes", marks, numeric=False),
     )
     scale = [] if summary.metric == "task" else [f"scored by {summary.metric}"]
@@ -45,6 +46,15 @@ def summary_sheet(summary: Summary, *, brief: bool = False) -> Sheet:
     about += [] if priced else ["cost unknown"]
     about += [f"{len(rows)} of {len(summary.rows)} rows"] if len(rows) < len(summary.rows) else []
     return Sheet(summary.title, ", ".join(about), tuple(filter(None, columns)), subjects=rows)
+
+
+def _effort(lines: Lines[SummaryRow]) -> list[Column | None]:
+    """What stands in for a cost that is unknown."""
+
+    def mean(name: str, row: SummaryRow) -> str:
+        return f"{value:.1f}" if (value := getattr(row.on_board, name, None)) else UNKNOWN
+
+    return [lines.telling(name, partial(mean, name)) for name in ("calls", "pictures")]
 
 
 def _best_of_each_sweep(rows: Sequence[SummaryRow]) -> tuple[SummaryRow, ...]:

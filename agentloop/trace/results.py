@@ -76,6 +76,8 @@ class EpisodeResult(Sealed):
     """The arms in which a token limit ended a reply. None is the first shot."""
     costs: dict[Arm, tuple[float | None, ...]] = {}
     """US dollars that each arm had spent by each of its drawings, from the first shot on."""
+    pictures: dict[Arm, int] = {}
+    """How many each arm's own calls carried, for those that made a call through the run."""
 
     @property
     def ran_dry(self) -> bool:

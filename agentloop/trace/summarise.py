@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from agentloop.models.protocol import Usage
 from agentloop.records import sha256, validated
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.events import Arm, DrawingEvent, FailureEvent, ReplyEvent, RestartEvent
+from agentloop.trace.events import Arm, DrawingEvent, FailureEvent, ReplyEvent, RequestEvent, RestartEvent
 from agentloop.trace.files import read_bytes, whole_lines
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import ArmResult, EpisodeResult, Score, TurnResult
@@ -71,6 +71,7 @@ def summarise(key: EpisodeKey, log: EpisodeLog, scores: ScoreStore, arms: Iterab
             if any(e.reply.outcome == "cut-off" for e in log.of(ReplyEvent, arm))
         ),
         costs={arm: tuple(_costs(log, arm)) for arm in arm_results},
+        pictures={arm: sum(sent) for arm in arm_results if (sent := _pictures_by_call(log, arm))},
         log_lines=len(lines),
         log_sha256=log_hash(lines),
     )
@@ -96,6 +97,12 @@ def _score(card: Scorecard, digest: str) -> Score:
 
 def _usage(log: EpisodeLog, arm: Arm | None) -> Usage:
     return Usage.total(event.reply.usage for event in log.of(ReplyEvent, arm))
+
+
+def _pictures_by_call(log: EpisodeLog, arm: Arm) -> list[int]:
+    """A call that a resume sent again counts once."""
+    requests = {event.call or (event.turn, event.step): event for event in log.of(RequestEvent, arm)}
+    return [sum(len(message.pictures) for message in each.conversation) for each in requests.values()]
 
 
 def _costs(log: EpisodeLog, arm: Arm) -> Iterator[float | None]:

@@ -65,4 +65,4 @@ def test_a_score_that_the_run_lacks_is_explained(cli, tmp_path):
 
 def test_first_shots_at_the_ceiling_point_to_the_unseen_suite(tmp_path):
     caveats = api.compare(make_run(tmp_path, {"m": Drawer(GOOD, look=(GOOD,))})).caveats
-    assert "little to gain" in caveats[0] and "-s unseen" in caveats[0]
+    assert "little to gain" in caveats[0] and "-s replica" in caveats[0]

@@ -11,6 +11,7 @@ from agentloop.render.rendering import RenderOptions
 from agentloop.render.requirements import options_for
 from agentloop.scenario.library import select, select_one
 from agentloop.scenario.replica import FAMILIES
+from agentloop.scoring.likeness.differences import Differences
 from tests.provider import Says, svg
 from tests.scoring.graded.cards import score
 
@@ -87,3 +88,15 @@ def test_every_arm_gets_the_picture_at_the_runs_size_and_is_told_its_length(own,
     assert sorted(len(call.pictures) for call in provider.calls) == [1, 1, 1, 2, 2]
     sizes = {Image.open(io.BytesIO(png)).size for call in provider.calls for png in call.pictures}
     assert sizes == {(200, 100)}
+
+
+@pytest.mark.library
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_blank_a_flat_colour_and_another_seed_earn_nothing(family):
+    """The other seed's own picture stands for the best tracing that there could be of it."""
+    for level in (1, 2, 3):
+        tasks = select([family], level=level, samples=2, seed=10 * level)
+        wanted, other = (Image.open(io.BytesIO(each.pictures[0].data)) for each in tasks)
+        mean = wanted.resize((1, 1), Image.Resampling.BOX).resize(wanted.size)
+        for idle in (other, mean if level > 1 else Image.new("RGB", wanted.size, "white")):
+            assert tasks[0].items[-1].check.credit(Differences.between(idle, wanted).overall) <= 0.1

@@ -47,8 +47,7 @@ def has_colour(pixels: Pixels, colour: str) -> Mask:
 
 def _cells(pixels: Pixels) -> NDArray[np.uint16]:
     red, green, blue = (pixels[..., channel].astype(np.uint16) >> 3 for channel in range(3))
-    cells: NDArray[np.uint16] = red << 10 | green << 5 | blue
-    return cells
+    return np.asarray(red << 10 | green << 5 | blue, np.uint16)
 
 
 def _background(picture: Pixels) -> Mask:

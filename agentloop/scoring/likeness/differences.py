@@ -83,7 +83,8 @@ class Differences:
     @property
     def marks(self) -> Planes:
         """From 0 to 1, where an outline or a colour is wrong, missing or added."""
-        return np.maximum(self.unmatched * self._outlined, np.minimum(2 * self.colour, 1))
+        marks: Planes = np.maximum(self.unmatched * self._outlined, np.minimum(2 * self.colour, 1))
+        return marks
 
     @property
     def _outlined(self) -> Planes:

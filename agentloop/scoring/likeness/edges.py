@@ -26,7 +26,8 @@ def unmatched_edges(one: list[Planes], other: list[Planes]) -> Planes:
         channels = slice(None if level else 1)  # the eye sees the finest detail in lightness alone
         first, second = _edges(one[level][channels]), _edges(other[level][channels])
         total += weight * resized(_unmatched(first, second) + _unmatched(second, first), total.shape)
-    return total / _FULL**2
+    total /= _FULL**2
+    return total
 
 
 def _edges(planes: Planes) -> _Strengths:

@@ -40,7 +40,8 @@ def slopes(planes: Planes) -> Planes:
     down, across = padded[:, 2:] - padded[:, :-2], padded[..., 2:] - padded[..., :-2]
     down = down[..., :-2] + 2 * down[..., 1:-1] + down[..., 2:]
     across = across[:, :-2] + 2 * across[:, 1:-1] + across[:, 2:]
-    return np.stack((down, across)) / 8
+    both: Planes = np.stack((down, across)) / 8
+    return both
 
 
 def highest_near(planes: NDArray[_Values]) -> NDArray[_Values]:

@@ -15,6 +15,7 @@ from agentloop.scenario.schema import Scenario
 from agentloop.scoring.likeness.differences import Differences
 from tests.provider import svg
 from tests.scoring.graded.cards import score
+from tests.scoring.likeness.ladders import LADDERS, icon, picture
 
 ROOT = Path(__file__).parents[3]
 CASES, LOGO, SIGN = ROOT / "tests/cases/likeness", ROOT / "examples/copy-logo", ROOT / "examples/edit-sign"
@@ -35,15 +36,6 @@ ICONS = {
     "three o'clock, nine": (RING, "M12 7v5h4", "M12 7v5H8"),
     "three lines, two": (FRAME, "M8 8h8M8 12h8M8 16h8", "M8 8h8M8 16h8"),
 }
-
-
-def picture(source):
-    return on_white(picture_of(source, "picture", 512))
-
-
-def icon(path, moved=""):
-    pen = 'fill="none" stroke="black" stroke-width="2" stroke-linecap="round"'
-    return svg(f'<path d="{path}" {pen} transform="{moved or "scale(1)"}"/>', "0 0 24 24")
 
 
 def matching(file, content, **check):
@@ -103,6 +95,14 @@ def test_the_right_icon_out_of_place_beats_the_wrong_one_in_place(pair):
         assert Differences.between(picture(icon(shared + right, moved)), wanted).overall < 0.1 < mistaken, (
             moved
         )
+
+
+@pytest.mark.library
+@pytest.mark.parametrize("name", LADDERS)
+def test_a_ladder_of_copies_comes_out_in_order(name):
+    wanted, copies = LADDERS[name]()
+    errors = [Differences.between(each, wanted).overall for each in copies]
+    assert errors == sorted(set(errors), reverse=True) and errors[-1] < 0.1
 
 
 def test_a_tint_of_the_whole_costs_little_and_a_recoloured_part_much():

@@ -1,13 +1,14 @@
-"""A model provider on loopback that speaks the OpenAI, Anthropic and Gemini wire formats from a script."""
+"""A model provider on loopback that speaks the wire formats of OpenAI, Anthropic and Gemini from a script."""
 
 import contextlib
 import json
 import threading
 import time
-from dataclasses import dataclass, field
+import zlib
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.wire_formats import Raw, read_call, stream_events, write_reply
+from tests.wire_formats import Raw, read_call, stream_events, turn_in, write_reply
 
 
 def svg(body, box="0 0 200 200"):
@@ -28,6 +29,13 @@ class Says:
     model: str | None = None
     calls: tuple = ()
     """Of tools, as (name, arguments)."""
+    signature: str | None = None
+    cached: tuple = (0, 0)
+    """Of the input tokens, those read from the cache, and those written to it."""
+
+
+def as_says(reply):
+    return reply if isinstance(reply, Says) else Says(reply)
 
 
 @dataclass
@@ -40,10 +48,31 @@ class Fails:
 
 @dataclass
 class Streams:
-    """A streamed reply that goes wrong: it "stalls", "breaks", is "unended", or has "no usage"."""
+    """A streamed reply that "stalls", "breaks", is "unended", has "no usage" or "one index", or "pings"."""
 
-    text: str
+    text: str | Says
     fault: str
+    seconds: float = 0
+    """For which it sends only pings."""
+
+
+class Strict:
+    """Signs a script's replies, and refuses a history in which one is altered, missing or out of place."""
+
+    def __init__(self, script):
+        self.script, self.sent, self.refused = script, set(), 0
+
+    def __call__(self, call):
+        if any(self._key(call, *each) not in self.sent for each in enumerate(call.history)):
+            self.refused += 1
+            return Fails(400, "The history is not what this model sent.")
+        says = as_says(self.script(call))
+        says = replace(says, signature=f"{zlib.crc32(repr((call.model, call.text, says)).encode()):08x}")
+        self.sent.add(self._key(call, len(call.history), turn_in(call, write_reply(call, says))))
+        return says
+
+    def _key(self, call, place, turn):
+        return json.dumps([call.model, place, turn], sort_keys=True)
 
 
 DROPS, DRIPS = object(), object()
@@ -73,7 +102,11 @@ def obliging(call):
         case "pick":
             return json.dumps({"reason": "scripted", "choice": "1"})
         case "preflight":
-            return "OK"
+            return (
+                Says(None, calls=[("echo", {"word": "hello"})])
+                if call.tools and not call.tool_results
+                else "OK"
+            )
     return f"Here it is.\n```svg\n{circle(40 + 10 * call.turn)}\n```"
 
 
@@ -169,33 +202,30 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply.status, json.dumps(error).encode(), reply.headers)
         elif isinstance(reply, Raw):
             self._send(200, reply.body, {})
-        elif call.body.get("stream") and server.streams:
-            says = (
-                Says(reply.text)
-                if isinstance(reply, Streams)
-                else reply
-                if isinstance(reply, Says)
-                else Says(reply)
-            )
-            self._stream(stream_events(call, write_reply(call, says)), getattr(reply, "fault", None))
+        elif call.streams and server.streams:
+            reply = reply if isinstance(reply, Streams) else Streams(reply, None)
+            events = stream_events(call, write_reply(call, as_says(reply.text)), reply.fault == "one index")
+            self._stream(events, reply.fault, round(reply.seconds / 0.05))
         else:
-            self._send(
-                200,
-                json.dumps(write_reply(call, reply if isinstance(reply, Says) else Says(reply))).encode(),
-                {},
-            )
+            self._send(200, json.dumps(write_reply(call, as_says(reply))).encode(), {})
 
-    def _stream(self, events, fault):
-        body, ending = events[:-2], events[-2:]
+    def _stream(self, events, fault, pings):
+        ping = b'data: {"type": "ping"}\n\n' if "message" in events[0] else b": ping\n\n"
         if fault == "no usage":
-            ending = [{key: value for key, value in each.items() if key != "usage"} for each in ending]
-        lines = [
-            "".join(f"data: {json.dumps(each)}\n\n" for each in part).encode() for part in (body, ending)
-        ]
-        self._begin(
-            200, len(lines[0]) + len(lines[1]) * (fault != "unended"), {"Content-Type": "text/event-stream"}
+            events[-2:] = [
+                {key: value for key, value in each.items() if key != "usage"} for each in events[-2:]
+            ]
+        opening, body, ending = (
+            "".join(f"data: {json.dumps(each)}\n\n" for each in part).encode()
+            for part in (events[:1], events[1:-2], events[-2:])
         )
-        self.wfile.write(lines[0] if fault in ("stalls", "breaks", "unended") else b"".join(lines))
+        length = len(opening + ping * pings + body + ending * (fault != "unended"))
+        self._begin(200, length, {"Content-Type": "text/event-stream"})
+        self.wfile.write(opening)
+        for _ in range(pings):
+            time.sleep(0.05)
+            self.wfile.write(ping)
+        self.wfile.write(body + ending * (fault not in ("stalls", "breaks", "unended")))
         time.sleep(10 * (fault == "stalls"))
         self.close_connection = fault is not None
 

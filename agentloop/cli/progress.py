@@ -167,5 +167,6 @@ def _line(progress: Progress, unit: str) -> str:
 
 def _spent(usage: Usage) -> str:
     tokens = "tokens unknown" if usage.tokens is None else counted(usage.tokens, "token")
+    tokens += f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
     cost = "cost unknown" if usage.cost is None else dollars(usage.cost)
     return f"{counted(usage.calls, 'call')}, {tokens}, {cost}"

@@ -68,6 +68,7 @@ def new_workflow(name: Arm, *, like: Arm = "chat", out: str | Path = ".") -> lis
     validated(RunConfig, {"arms": [name]}, f'"{name}"')
     if like in WRITTEN:
         files, lines = {f"{name}.py": _with_public_imports(like)}, f'code = "{name}.py:flow"'
+        lines += "\nuses_tools = true" if workflow_named(like, {}).uses_tools else ""
     elif like in STANDARD and STANDARD[like].revises:
         files = {f"{name}-{file}": text for file, text in PROMPTS.sources("inspect", "revise").items()}
         lines = _GRAPH_SETTINGS.format(name=name) + ("" if STANDARD[like].sees else "\nsees = false")

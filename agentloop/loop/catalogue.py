@@ -43,7 +43,7 @@ def workflow_named(name: Arm, own: Mapping[Arm, Workflow]) -> Workflow:
     if name in STANDARD:
         return STANDARD[name].settings
     if name in WRITTEN and name not in own:
-        return Workflow(code=f"agentloop.loop.workflows.{name}:flow")
+        return Workflow(code=f"agentloop.loop.workflows.{name}:flow", uses_tools=name == "tools")
     if name not in own:
         known = ", ".join([*BUNDLED, *own])
         raise InputError(

@@ -19,6 +19,12 @@ class Tariff:
     max_tokens: int | None
     """The longest reply that can be billed."""
     retires: str | None = None
+    ceilings: tuple[tuple[int, Price], ...] = ()
+    """Prices above the usual one, each with the number of input tokens past which it can apply."""
+
+    def most(self, input_tokens: int, output_tokens: int) -> float:
+        prices = [self.price or FREE, *(price for past, price in self.ceilings if input_tokens > past)]
+        return max(price.of(input_tokens, output_tokens) for price in prices)
 
 
 def tariff_of(spec: ModelSpec) -> Tariff:
@@ -32,7 +38,7 @@ def tariff_of(spec: ModelSpec) -> Tariff:
         if spec.price is None:
             raise
         return Tariff(spec.price, spec.max_tokens)  # a custom back end may have any name
-    return Tariff(listing.price, listing.max_tokens, listing.retires)
+    return Tariff(listing.price, listing.max_tokens, listing.retires, listing.ceilings)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """What every back end takes and gives."""
 
 import base64
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, Self
@@ -98,6 +99,12 @@ class Message(Sequence[Any]):
         return [part for part in (*first, *rest, self.text[start:]) if part]
 
     @property
+    def hidden_tokens(self) -> int:
+        """The most that its reasoning adds to a request. A provider may be sent only an id for it."""
+        written = self.opaque.get("tokens")
+        return written if isinstance(written, int) else len(json.dumps(self.opaque)) * bool(self.opaque)
+
+    @property
     def content(self) -> str | list[dict[str, str]]:
         return list(map(content_block, self.parts)) if self.pictures else self.text
 
@@ -174,6 +181,8 @@ class Usage(Record):
     calls: int = 0
     input_tokens: int | None = 0
     output_tokens: int | None = 0
+    cached_tokens: int = 0
+    """Those of the input that the provider says that it read from its cache."""
     cost: float | None = 0.0
     """US dollars."""
     seconds: float = 0.0
@@ -194,6 +203,7 @@ class Usage(Record):
             calls=sum(part.calls for part in parts),
             input_tokens=sum(inputs) if len(inputs) == len(parts) else None,
             output_tokens=sum(outputs) if len(outputs) == len(parts) else None,
+            cached_tokens=sum(part.cached_tokens for part in parts),
             cost=sum(costs) if len(costs) == len(parts) else None,
             seconds=sum(part.seconds for part in parts),
         )
@@ -212,6 +222,7 @@ class Reply(Record):
     """The sampling settings that really went out."""
     tool_calls: tuple[ToolCall, ...] = ()
     opaque: dict[str, JsonValue] = {}
+    """The message as its provider sent it, if that is more than `text` and `tool_calls`."""
     note: str | None = None
     """What was unusual about how it came, such as the provider's reason for refusing."""
 

@@ -28,6 +28,8 @@ _KEY_PREFIXES = ("sk-", "AIza", "xai-", "hf_", "ghp_", "gho_", "ghu_", "ghs_")
 _KEY_SHAPE = re.compile(rf"\b(?:{'|'.join(_KEY_PREFIXES)})[\w-]{{16,}}")
 _RANDOM = re.compile(r"(?=.*\d)(?:(?=.*[a-z])(?=.*[A-Z]).{30}|.*[^\W_]{20})")
 """Tells a key from a name of the same shape, such as a drawing's "sk-left-wheel-spoke-12"."""
+_SEALED = re.compile(r"[\w+/=-]{256,}")
+"""A provider's signature or encrypted reasoning. A stretch of it may have a key's shape by chance."""
 _SHORTEST = 4
 _NAMES = ("arm", "arms", "family", "id", "label", "model", "name", "path", "rubrics", "scenario")
 """The fields that hold a run together. They stay whole, even if a variable such as CACHE_KEY equals one."""
@@ -121,6 +123,8 @@ class Redactor:
         """Stand-in keys such as "none", "1234" or "placeholder" are left, since drawings hold them too."""
         for secret in self._long:
             text = text.replace(secret, HIDDEN)
+        if _SEALED.fullmatch(text) and not text.startswith(_KEY_PREFIXES):
+            return text
         return _KEY_SHAPE.sub(lambda found: HIDDEN if _RANDOM.match(found[0]) else found[0], text)
 
     def error(self, text: str) -> str:

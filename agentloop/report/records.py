@@ -66,6 +66,7 @@ class EpisodeRecord(_OfAnArm):
     calls: int | None
     input_tokens: int | None
     output_tokens: int | None
+    cached_tokens: int | None
     cost: float | None
     """US dollars. Calls, tokens, cost and seconds include the first shot, and leave out the judge."""
     seconds: float | None
@@ -88,6 +89,7 @@ class TurnRecord(_OfAnArm):
     calls: int | None
     input_tokens: int | None
     output_tokens: int | None
+    cached_tokens: int | None
     cost: float | None
     """US dollars. Calls, tokens, cost and seconds are those since the arm's drawing before."""
     seconds: float | None

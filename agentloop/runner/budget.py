@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from agentloop.errors import InputError
-from agentloop.models.connect import FREE, ModelFactory, tariff_of
+from agentloop.models.connect import FREE, ModelFactory, Tariff, tariff_of
 from agentloop.models.protocol import CallError, Model, Reply, Request, Usage
 from agentloop.models.spec import UNLISTED_LIMIT, ModelSpec, Price, as_spec
 from agentloop.render.rendering import png_size
@@ -58,9 +58,9 @@ class Ledger:
             return factory.connect(spec, lambda model: _Metered(model, self))
         if spec.name in factory.backends and spec.origin == "hosted" and spec.price is None:
             raise _no_price(spec)
-        price, limit = worst_case(spec)
+        (price, limit), tariff = worst_case(spec), tariff_of(spec)
         return factory.connect(
-            spec, lambda model: _Metered(model, self, spec.title, price, limit), needs_limit=price != FREE
+            spec, lambda model: _Metered(model, self, spec.title, tariff, limit), needs_limit=price != FREE
         )
 
     @contextmanager
@@ -122,8 +122,7 @@ def worst_case(spec: ModelSpec) -> tuple[Price, int]:
 
 def too_dear(spec: ModelSpec, cap: float) -> str | None:
     """A warning, if a single call could not be made under this cap."""
-    price, limit = worst_case(spec)
-    most = price.of(_ENVELOPE_TOKENS + TOKENS_PER_TILE, limit)
+    most = tariff_of(spec).most(_ENVELOPE_TOKENS + TOKENS_PER_TILE, worst_case(spec)[1])
     return (
         f"{spec.title} does not fit under the cap of ${cap:g}: {_TOO_DEAR.format(most)}."
         if most > cap
@@ -144,8 +143,8 @@ def most_input_tokens(request: Request) -> int:
     tiles = sum(math.ceil(width / 512) * math.ceil(height / 512) for width, height in sizes)
     text = request.text + (json.dumps(request.schema) if request.schema else "")
     text += "".join(tool.model_dump_json() for tool in request.tools)
-    text += "".join(json.dumps(each.opaque) for each in request.messages)
-    return _ENVELOPE_TOKENS + len(text.encode()) + tiles * TOKENS_PER_TILE
+    hidden = sum(each.hidden_tokens for each in request.messages)
+    return _ENVELOPE_TOKENS + len(text.encode()) + hidden + tiles * TOKENS_PER_TILE
 
 
 @dataclass
@@ -153,7 +152,7 @@ class _Metered:
     model: Model
     ledger: Ledger
     title: str = ""
-    price: Price | None = None
+    tariff: Tariff | None = None
     token_limit: int = 0
     """What a reply is expected to stay within. It rises if the provider bills for more."""
 
@@ -175,7 +174,7 @@ class _Metered:
     async def _reserve(self, request: Request) -> float:
         while True:
             limit = self._limit(request)
-            most = self.price.of(most_input_tokens(request), limit) if self.price else 0.0
+            most = self.tariff.most(most_input_tokens(request), limit) if self.tariff else 0.0
             await self.ledger.reserve(most)
             if limit == self._limit(request):
                 return most
@@ -185,7 +184,7 @@ class _Metered:
         return max(self.token_limit, request.settings.max_tokens or 0)
 
     def _learn(self, usage: Usage, limit: int) -> None:
-        if self.price and self.price.output and (billed := usage.output_tokens or 0) > limit:
+        if self.tariff and self.tariff.most(0, 1) and (billed := usage.output_tokens or 0) > limit:
             self.token_limit = _ROOM_TO_GROW * billed
             self.ledger.warn(
                 f"{self.title} billed {billed:,} output tokens where at most {limit:,} were expected, so its "
@@ -215,7 +214,7 @@ def _cost(spec: ModelSpec, reply: Reply, request: str, pictures: int) -> float:
     usage = reply.usage
     if usage.cost is not None:
         return usage.cost
-    price, limit = worst_case(spec)
+    (_, limit), tariff = worst_case(spec), tariff_of(spec)
     if usage.input_tokens is not None and usage.output_tokens is not None:
-        return price.of(usage.input_tokens, usage.output_tokens)
-    return price.of(most_input_tokens(Request("generate", request)) + pictures * TOKENS_PER_TILE, limit)
+        return tariff.most(usage.input_tokens, usage.output_tokens)
+    return tariff.most(most_input_tokens(Request("generate", request)) + pictures * TOKENS_PER_TILE, limit)

@@ -1,16 +1,16 @@
-"""Before anything is spent: does each key work, and does each model really receive pictures?"""
+"""Before anything is spent: does each key work, and does each model really take pictures and tools?"""
 
 import asyncio
 import random
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from PIL import Image, ImageDraw, ImageFont
 
 from agentloop.errors import AgentloopError, InputError
 from agentloop.models.names import served_name_warning
-from agentloop.models.protocol import CallError, Model, Reply, Request
+from agentloop.models.protocol import CallError, Message, Model, Reply, Request, Tool
 from agentloop.models.spec import ModelSpec
 from agentloop.models.thinking import without_thinking
 from agentloop.plaintext import one_line
@@ -23,6 +23,12 @@ QUESTION = "What number is written in this picture? Answer with the number only.
 NUMBERS = range(1000, 10_000)
 TRIES = 2
 """One slip is forgiven. A guess then passes 2 times in 9,000."""
+CALL_IT = "Call the tool `echo` with the word hello. Then reply with OK."
+ECHO = Tool(
+    name="echo",
+    description="Repeats a word.",
+    parameters={"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]},
+)
 
 
 class BlindError(InputError):
@@ -36,6 +42,7 @@ class Candidate:
     must_see: bool
     pictures: int = 1
     """The most that it will be sent in one request."""
+    uses_tools: bool = False
 
 
 Exchange = tuple[Request, Reply]
@@ -45,10 +52,10 @@ async def preflight(
     candidates: Sequence[Candidate], warn: Callable[[str], None] | None = None
 ) -> list[Exchange]:
     """Raises for the first model that is not fit to start. One that both draws and judges is asked once."""
-    distinct = {
-        each.spec.model_dump_json(): each
-        for each in sorted(candidates, key=lambda each: (each.must_see, each.pictures))
-    }
+    distinct: dict[str, Candidate] = {}
+    for each in sorted(candidates, key=lambda each: (each.must_see, each.pictures)):
+        earlier = distinct.get(key := each.spec.model_dump_json(), each)
+        distinct[key] = replace(each, uses_tools=each.uses_tools or earlier.uses_tools)
     checked = [each for each in distinct.values() if each.spec.origin != "scripted"]
     exchanges = []
     outcomes = await asyncio.gather(*map(_check, checked), return_exceptions=True)
@@ -56,9 +63,27 @@ async def preflight(
         if isinstance(outcome, BaseException):
             raise outcome
         exchanges += outcome
-        if warn and (warning := served_name_warning(candidate.spec, outcome[0][1].served_by)):
-            warn(warning)
+        for warning in _warnings(candidate.spec, outcome):
+            if warn:
+                warn(warning)
     return exchanges
+
+
+def _warnings(spec: ModelSpec, exchanges: Sequence[Exchange]) -> Iterator[str]:
+    first = exchanges[0][1]
+    if warning := served_name_warning(spec, first.served_by):
+        yield warning
+    given = spec.params | spec.model_dump(include={"temperature", "reasoning_effort"}, exclude_none=True)
+    for name, value in given.items():
+        if "sent" in first.model_fields_set and (sent := first.sent.get(name)) != value:
+            fate = "is not sent" if sent is None else f"is sent as {sent}"
+            yield f"{spec.title}: `{name}` {fate}, as litellm holds that it cannot be {value} here."
+    with_tools = [reply for request, reply in exchanges if request.tools]
+    if with_tools and not any(reply.tool_calls for reply in with_tools):
+        yield (
+            f'{spec.title} was asked to call a tool, and said "{one_line(with_tools[-1].text, 80)}". '
+            "If its server does not read tool calls, workflows with tools will do badly."
+        )
 
 
 @dataclass
@@ -98,7 +123,11 @@ def record(exchanges: Sequence[Exchange], log: EpisodeLog) -> None:
         )
         for name, png in zip(names, request.pictures, strict=True):
             write_file(log.folder / name, png)
-        log.append(RequestEvent(arm=None, turn=turn, step="preflight", text=request.text, pictures=names))
+        log.append(
+            RequestEvent(
+                arm=None, turn=turn, step="preflight", text=request.text, pictures=names, tools=request.tools
+            )
+        )
         log.append(ReplyEvent(arm=None, turn=turn, step="preflight", reply=reply))
 
 
@@ -109,6 +138,10 @@ def number_card(number: int) -> bytes:
 
 
 async def _check(candidate: Candidate) -> list[Exchange]:
+    return [*await _check_sight(candidate), *await _check_tools(candidate)]
+
+
+async def _check_sight(candidate: Candidate) -> list[Exchange]:
     if not candidate.must_see:
         return [await _exchange(candidate, Request("preflight", "Reply with OK."))]
     exchanges = []
@@ -143,6 +176,21 @@ async def _check_many(candidate: Candidate) -> list[Exchange]:
         raise InputError(
             f"{error} (its workflows send up to {candidate.pictures} pictures at once)"
         ) from None
+
+
+async def _check_tools(candidate: Candidate) -> list[Exchange]:
+    """One round trip, since most refusals come only when the call and its result are sent back."""
+    if not candidate.uses_tools or candidate.spec.origin == "embedded":
+        return []
+    messages, picture = [Message("user", CALL_IT)], number_card(1) if candidate.must_see else None
+    try:
+        exchanges = [await _exchange(candidate, Request.of("preflight", messages, tools=(ECHO,)))]
+        if (reply := exchanges[0][1]).tool_calls:
+            messages += [reply.message, *(call.result("hello", picture) for call in reply.tool_calls)]
+            exchanges.append(await _exchange(candidate, Request.of("preflight", messages, tools=(ECHO,))))
+    except InputError as error:
+        raise InputError(f"{error} (one of its workflows calls tools)") from None
+    return exchanges
 
 
 async def _exchange(candidate: Candidate, request: Request) -> Exchange:

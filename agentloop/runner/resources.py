@@ -86,7 +86,8 @@ class ConnectedModels:
         def candidate(spec: ModelSpec, among: Sequence[ArmSpec]) -> Candidate:
             sees = bool(given) or any(arm.sees for arm in among)
             most = given + max((most_pictures(arm, turns) for arm in among), default=0)
-            return Candidate(spec, self.connect(spec), sees, max(1, most))
+            uses_tools = any(arm.settings.uses_tools for arm in among)
+            return Candidate(spec, self.connect(spec), sees, max(1, most), uses_tools)
 
         candidates = [candidate(spec, specs) for spec, _ in self._drawers]
         candidates += [candidate(arm.critic, [arm]) for arm in specs if arm.critic]

@@ -32,6 +32,8 @@ class Workflow(Record):
     """`file.py:name` or `package.module:name`. In Python, also the function or compiled graph itself."""
     params: dict[str, JsonValue] = {}
     """Values of your own, for `ctx.params`, or for `params` in a template."""
+    uses_tools: bool = False
+    """The code gives the drawer tools, so preflight tries one."""
     files: tuple[str, ...] = ()
     """What the code or command reads, so that the fingerprint covers it. A run stores only their names."""
     command: tuple[str, ...] | None = Field(default=None, min_length=1)
@@ -79,6 +81,8 @@ class Workflow(Record):
             raise ValueError(f"`{name}` cannot go with `command`: an outside agent makes its own calls")
         if not self.command and (name := first_set(*_OF_A_COMMAND)):
             raise ValueError(f"`{name}` is a setting of an outside agent, so it needs a `command`")
+        if self.uses_tools and self.code is None:
+            raise ValueError("`uses_tools` says what your `code` does, so it needs that")
         if self.files and self.code is None and not self.command:
             raise ValueError("`files` lists what your `code` or `command` reads, so it needs one of them")
         if self.params and self.code is None and not (self.inspect or self.revise):
@@ -125,7 +129,7 @@ class ArmSpec(Record):
     def recipe(self) -> str:
         """What an arm shares with its blind control. Moving a file or a key changes nothing."""
         paths = {"sees", "inspect", "revise", "code", "files", "critic", "command", "env", "concurrency"}
-        settings = self.settings.model_dump(exclude=paths, exclude_defaults=True)
+        settings = self.settings.model_dump(exclude={*paths, "uses_tools"}, exclude_defaults=True)
         return fingerprint(self.kind, settings, self.critic and self.critic.fingerprint, self.sources)
 
     @property

@@ -5,31 +5,19 @@ import os
 import pytest
 
 from agentloop import api
-from agentloop.models.connect import ModelFactory
 from agentloop.models.hosted.model import HostedModel
 from agentloop.models.names import retirement_warning, served_name_warning
-from agentloop.models.retry import CallPolicy, Retrying
+from agentloop.models.retry import Retrying
 from agentloop.models.spec import ModelSpec
 from agentloop.models.structured import find_object, object_schema
 from agentloop.models.throttle import Throttle
 from agentloop.render.extract import extract_svg
 from agentloop.render.rendering import DrawingError
+from tests.models.calling import DRAW, calls
 from tests.provider import Fails, Says, Streams, circle
 from tests.wire_formats import Raw, completion
 
-CLAUDE, GPT = "anthropic/claude-sonnet-4-6", "openai/gpt-4o"
-DRAW = api.Request("generate", "Draw.")
-
-
-def calls(name, *requests, needs_limit=False, **settings):
-    model = ModelFactory(CallPolicy(retries=0)).connect(
-        api.ModelSpec(name=name, **settings), needs_limit=needs_limit
-    )
-
-    async def each():
-        return [await model.complete(request) for request in requests or [DRAW]]
-
-    return asyncio.run(each())
+CLAUDE, GPT, GEMINI = "anthropic/claude-sonnet-4-6", "openai/gpt-4o", "gemini/gemini-3.5-flash"
 
 
 def failure(name, **settings):
@@ -38,11 +26,11 @@ def failure(name, **settings):
     return raised.value
 
 
-@pytest.mark.parametrize("name", [CLAUDE, GPT])
+@pytest.mark.parametrize("name", [CLAUDE, GPT, GEMINI])
 def test_a_stream_gives_what_a_whole_reply_gives(provider, name):
     provider.script = lambda _: Says("Here.", finish="length", tokens=(120, 30))
     (streamed,), (whole,) = calls(name, stream=True), calls(name, stream=False)
-    assert [call.body.get("stream", False) for call in provider.calls] == [True, False]
+    assert [call.streams for call in provider.calls] == [True, False]
     assert (streamed.text, streamed.outcome, streamed.usage.tokens) == ("Here.", "cut-off", 150)
     assert (
         streamed.usage.cost == pytest.approx(whole.usage.cost)
@@ -50,7 +38,7 @@ def test_a_stream_gives_what_a_whole_reply_gives(provider, name):
     )
 
 
-@pytest.mark.parametrize("name", [CLAUDE, GPT])
+@pytest.mark.parametrize("name", [CLAUDE, GPT, GEMINI])
 @pytest.mark.parametrize("fault", ["stalls", "breaks", "unended"])
 def test_a_stream_that_does_not_end_is_retried_and_may_be_billed(provider, name, fault):
     provider.script = lambda _: Streams(circle(), fault)
@@ -80,7 +68,7 @@ def test_one_error_page_does_not_end_streaming_for_the_rest_of_a_run(provider):
 def test_a_server_that_cannot_stream_is_not_asked_to_again(provider):
     provider.streams = False
     calls(CLAUDE, DRAW, DRAW)
-    assert [call.body.get("stream", False) for call in provider.calls] == [True, False, False]
+    assert [call.streams for call in provider.calls] == [True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,18 @@
 import asyncio
+import json
 import random
+import re
 from collections import Counter
 from types import SimpleNamespace
 
 import pytest
 
 from agentloop import api
+from agentloop.models.connect import ModelFactory
+from agentloop.models.hosted.catalogue import litellm
 from agentloop.models.hosted.reply import most_tokens
-from tests.provider import answers, circle
+from agentloop.runner.budget import Ledger, worst_case
+from tests.provider import Says, answers, circle
 from tests.stand_ins import RUBRIC
 
 SHAPES = [
@@ -94,3 +99,67 @@ def test_a_call_that_cannot_fit_the_cap_is_named_before_anything_is_spent(cli, p
     flags = "run", "-m", "anthropic/claude-opus-4-8", "--max-cost", 1
     assert "lower its --max-tokens" in cli(*flags, "--dry-run").out
     assert "lower its --max-tokens" in cli(*flags, status=1).err and not provider.calls
+
+
+PRICED = [
+    ("openai/gpt-5.5", {}),
+    ("openai/gpt-5.5", {"service_tier": "priority"}),
+    ("openai/gpt-5.5", {"service_tier": "flex"}),
+    ("gemini/gemini-3.1-pro-preview", {}),
+    ("anthropic/claude-sonnet-5", {}),
+    ("anthropic/claude-sonnet-5", {"cache_control": {"type": "ephemeral", "ttl": "1h"}}),
+]
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("name", "params"), PRICED)
+def test_no_tier_cache_or_long_prompt_passes_the_cap(provider, name, params, seed):
+    """The server bills as many tokens as a request can hold, and keeps its own account at the listed rates."""
+    chance, bills = random.Random(f"{name}{params}{seed}"), []
+    length, listed = (
+        (20_000, 300_000)[seed],
+        litellm.model_cost[name if "gemini" in name else name.partition("/")[2]],
+    )
+    tier = f"_{params['service_tier']}" if "service_tier" in params else ""
+    long = next(
+        (key[20:] for key in listed if re.fullmatch(r"input_cost_per_token_above_\d+k_tokens", key)), ""
+    )
+
+    def rate(kind):
+        return listed.get(kind + long * seed + tier) or listed[kind + tier]
+
+    def script(call):
+        read = chance.choice([0, 0, length // 2])
+        written = (length - read) * ("cache_control" in json.dumps(call.body))
+        writing = listed.get(
+            "cache_creation_input_token_cost" + "_above_1hr" * ("cache_control" in params), 0
+        )
+        plain = (length - read - written) * rate("input_cost_per_token") + 500 * rate("output_cost_per_token")
+        bills.append(plain + read * rate("cache_read_input_token_cost") + written * writing)
+        return Says("Here.", tokens=(length, 500), cached=(read, written))
+
+    provider.script, ledger = script, Ledger(chance.uniform(3, 6) * length * rate("input_cost_per_token"))
+    spec = api.ModelSpec(name=name, params=params, max_tokens=500, stream=chance.random() < 0.5)
+    turns = [api.Message("user", "x" * length), api.Message("assistant", "y"), api.Message("user", "z")]
+
+    async def all_at_once():
+        model = ledger.connect(ModelFactory(), spec)
+        return await asyncio.gather(
+            *(model.complete(api.Request.of("revise", turns)) for _ in range(30)), return_exceptions=True
+        )
+
+    stops = {each.kind for each in asyncio.run(all_at_once()) if isinstance(each, Exception)}
+    assert stops == {"budget"} and 0 < sum(bills) <= ledger.cap
+    assert ledger.usage.cost == pytest.approx(sum(bills))
+
+
+def test_a_dearer_tier_is_estimated_and_one_with_no_listed_price_cannot_be_capped():
+    def price(name, **params):
+        return worst_case(api.ModelSpec(name=name, params=params))[0].output
+
+    assert price("openai/gpt-5.5", service_tier="priority") == pytest.approx(2.5 * price("openai/gpt-5.5"))
+    assert price("anthropic/claude-opus-5-5", speed="fast") == pytest.approx(
+        2 * price("anthropic/claude-opus-5-5")
+    )
+    with pytest.raises(api.InputError, match="no known price"):
+        price("openai/gpt-5.5", service_tier="scale")

@@ -1,10 +1,11 @@
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from agentloop.runner import preflight
 from agentloop.trace.run import Run
-from tests.provider import Fails, Says
+from tests.provider import Fails, Says, obliging
 
 FLAGS = "run", "-m", "openai/drawer", "-s", "pelican-bicycle/open", "--turns", 0, "--out", "run"
 
@@ -77,3 +78,28 @@ def test_a_server_that_takes_too_few_pictures_is_found_out_first(cli, provider, 
     assert "send up to 3 pictures" in cli(*FLAGS, "--arms", "resample", "--turns", 2, status=2).err
     assert provider.calls == provider.steps("preflight")
     assert 'answered by "other"' in cli(*FLAGS).err
+
+
+def test_a_tool_is_tried_there_and_back_only_if_an_arm_needs_it(cli, provider, read):
+    def script(call):
+        if call.tool_results:
+            return Fails(400, "Function call is missing a thought_signature.")
+        return obliging(call) if call.tools else read(call)
+
+    provider.on("preflight", script)
+    cli("workflows", "new", "mine", "--like", "tools")
+    for flags in (("--arms", "tools"), ("--config", "mine.toml")):
+        said = cli(*FLAGS, "--turns", 1, *flags, status=2).err
+        assert "thought_signature" in said and "calls tools" in said
+    assert provider.calls == provider.steps("preflight") and provider.calls[-1].pictures
+    cli(*FLAGS, "--arms", "chat")
+
+
+def test_a_model_that_calls_no_tool_and_a_setting_that_is_not_sent_are_warned_of(cli, provider, read):
+    provider.on("preflight", lambda call: "<tool_call>echo" if call.tools else read(call))
+    Path("kimi.toml").write_text(
+        f'[[models]]\nname = "moonshot/kimi-k3"\nbase_url = "{provider.url}"\n'
+        'api_key_env = "OPENAI_API_KEY"\ntemperature = 0'
+    )
+    said = cli("run", *FLAGS[3:], "--config", "kimi.toml", "--arms", "tools", "--turns", 1).err
+    assert "does not read tool calls" in said and "`temperature` is not sent" in said

@@ -13,5 +13,5 @@ os.environ.setdefault("AIOHTTP_SO_KEEPALIVE", "true")
 
 # Its own types make pydantic warn on ordinary Anthropic and Gemini calls.
 warnings.filterwarnings("ignore", message=r"Items? .* `ReadOnly` qualifier")
-# So does content that comes as a list of parts, which `reply.py` reads.
+# So does content that comes as a list of parts, which `salvage.py` reads.
 warnings.filterwarnings("ignore", message=r"(?s)Pydantic serializer warnings.*field_name='content'")

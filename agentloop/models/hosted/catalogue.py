@@ -6,6 +6,7 @@ from typing import Any
 import litellm
 
 from agentloop.errors import InputError
+from agentloop.models.hosted.prices import CACHE_WRITE, Ceilings, ceilings, usual_price
 from agentloop.models.spec import ModelSpec, Price
 
 litellm.suppress_debug_info = True  # it prints a banner to stdout with every error
@@ -18,6 +19,9 @@ class Listing:
     max_tokens: int | None
     retires: str | None = None
     """The date, as 2026-12-31."""
+    ceilings: Ceilings = ()
+    caches_on_request: bool = False
+    """Claude caches a prompt only if it is asked to, while others do it unasked."""
 
 
 def look_up(spec: ModelSpec) -> Listing:
@@ -32,11 +36,15 @@ def look_up(spec: ModelSpec) -> Listing:
     # get_model_info would ask some providers over the network, and prices unknown models at 0.
     keys = (f"{provider}/{name}", spec.name, name)
     entry: dict[str, Any] = next((litellm.model_cost[key] for key in keys if key in litellm.model_cost), {})
-    rates: tuple[Any, Any] = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
-    listed = None if None in rates else Price(input=rates[0] * 1e6, output=rates[1] * 1e6)
-    return Listing(
-        provider,
-        spec.price or listed,
-        spec.max_tokens or entry.get("max_output_tokens"),
-        entry.get("deprecation_date"),
+    caches = "claude" in name.lower() and bool(
+        provider in ("anthropic", "openrouter")
+        or (provider != "openai" and entry.get("supports_prompt_caching"))
     )
+    if price := spec.price:
+        dearest: Ceilings = (
+            ((0, Price(input=price.input * CACHE_WRITE, output=price.output)),) if caches else ()
+        )
+    else:
+        price, dearest = usual_price(spec, entry), ceilings(spec, entry)
+    limit = spec.max_tokens or entry.get("max_output_tokens")
+    return Listing(provider, price, limit, entry.get("deprecation_date"), dearest, caches)

@@ -29,6 +29,13 @@ _SPENT = re.compile(
     r"insufficient_quota|credit balance is too low|billing_hard_limit|quotaId\W+\w*PerDay", re.I
 )
 _REFUSED = re.compile(r"code\W+(content_policy_violation|content_filter)\b")
+_BAD_CALL = re.compile(r"code\W+tool_use_failed\b")
+_ABOUT_THE_ORDER = re.compile(r"role\W+user\W+after role\W+tool|roles must alternate", re.I)
+_ABOUT_REASONING_SENT_BACK = re.compile(
+    r"(?=.*messages\W+\d)(?=.*reasoning).*(unsupported|not (permitted|allowed|supported)|unknown|forbidden)"
+    r"|.*item with id\W+rs_.*not found",  # the provider was told not to store it, or no longer does
+    re.I,
+)
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _ABOUT_THE_CONNECTION = re.compile(r"connect|payload is not completed", re.I)
 
@@ -37,6 +44,8 @@ def outcome_of(error: Exception) -> Outcome | None:
     """The errors that are really an answer about this request, and that no retry would change."""
     if isinstance(error, exceptions.ContextWindowExceededError):
         return "context-too-long"
+    if _BAD_CALL.search(_in_full(error)):
+        return "bad-call"
     refused = isinstance(error, exceptions.ContentPolicyViolationError) or _REFUSED.search(_in_full(error))
     return "filtered" if refused else None
 
@@ -62,6 +71,14 @@ def refuses_limit(failure: CallError) -> bool:
 
 def refuses_schemas(failure: CallError) -> bool:
     return failure.kind == "bad-request" and bool(_ABOUT_SCHEMAS.search(str(failure)))
+
+
+def refuses_user_after_tool(failure: CallError) -> bool:
+    return failure.kind == "bad-request" and bool(_ABOUT_THE_ORDER.search(str(failure)))
+
+
+def refuses_its_reasoning(failure: CallError) -> bool:
+    return failure.kind == "bad-request" and bool(_ABOUT_REASONING_SENT_BACK.match(str(failure)))
 
 
 def _kind(error: Exception) -> FailureKind:

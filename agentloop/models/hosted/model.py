@@ -4,6 +4,7 @@ import json
 import re
 import time
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import litellm
@@ -12,12 +13,23 @@ from pydantic import JsonValue
 
 from agentloop.models.hosted.catalogue import Listing, look_up
 from agentloop.models.hosted.connection import Connection
-from agentloop.models.hosted.failures import failure_of, outcome_of, refuses_limit, refuses_schemas
+from agentloop.models.hosted.failures import (
+    failure_of,
+    outcome_of,
+    refuses_its_reasoning,
+    refuses_limit,
+    refuses_schemas,
+    refuses_user_after_tool,
+)
+from agentloop.models.hosted.history import History, restore_turns, without_reasoning
 from agentloop.models.hosted.litellm_logging import unlogged
-from agentloop.models.hosted.reply import RawBody, ReplyReader
+from agentloop.models.hosted.reply import ReplyReader
+from agentloop.models.hosted.salvage import salvaged
+from agentloop.models.hosted.sent import really_sent
 from agentloop.models.hosted.stream import NotAStream, collect
-from agentloop.models.hosted.wire import wire_messages, wire_tools
-from agentloop.models.protocol import CallError, Reply, Request, Usage
+from agentloop.models.hosted.tap import Tap
+from agentloop.models.hosted.wire import arranged, wire_messages, wire_tools
+from agentloop.models.protocol import CallError, Message, Reply, Request, Usage
 from agentloop.models.spec import UNLISTED_LIMIT, ModelSpec
 from agentloop.models.structured import ANY_OBJECT
 from agentloop.records import fingerprint
@@ -35,7 +47,11 @@ class HostedModel:
         connection = Connection.to(spec, listing.provider)
         self._spec = spec
         self._name = re.sub("^ollama/", "ollama_chat/", spec.name)  # the first hides a length stop
-        self._reader = ReplyReader(connection.redactor, listing.price, own_price=spec.price is not None)
+        self._history = History(fingerprint(spec.name, spec.model_dump()["base_url"]))
+        self._reader = ReplyReader(connection.redactor, listing, self._history, own_price=bool(spec.price))
+        self._caches = listing.caches_on_request and "cache_control" not in spec.params
+        self._alternates = bool(re.search("[sx]tral", spec.name, re.IGNORECASE))
+        self._takes_reasoning = True
         self._refused_schemas: set[str] = set()
         self._streams = listing.provider == "anthropic" if spec.stream is None else spec.stream
         self._has_streamed = False
@@ -50,7 +66,11 @@ class HostedModel:
         schema = fingerprint(request.schema) if request.schema else ""
         while True:
             native = bool(schema) and self._spec.schemas and schema not in self._refused_schemas
-            limit = self._sampling.get("max_tokens")
+            limit, alternated, reasoned = (
+                self._sampling.get("max_tokens"),
+                self._alternates,
+                self._takes_reasoning,
+            )
             try:
                 return await self._call(request, native_schema=native)
             except NotAStream:
@@ -61,6 +81,10 @@ class HostedModel:
                 if refuses_limit(failure) and self._is_ours(limit, request):
                     assert isinstance(limit, int)
                     self._sampling["max_tokens"] = limit // 2
+                elif not alternated and refuses_user_after_tool(failure):
+                    self._alternates = True
+                elif reasoned and refuses_its_reasoning(failure):
+                    self._takes_reasoning = False
                 elif native and refuses_schemas(failure):
                     self._refused_schemas.add(schema)  # this one alone, so that no other verdict changes
                 else:
@@ -72,9 +96,9 @@ class HostedModel:
 
     async def _call(self, request: Request, *, native_schema: bool) -> Reply:
         sampling = self._sampling | request.settings.given
-        messages, sent, structure = [*request.conversation], dict(sampling), wire_tools(request)
+        messages, asked, structure = self._conversation(request), dict(sampling), wire_tools(request)
         if request.schema:
-            sent["json"] = "schema" if native_schema else "prompted"
+            asked["json"] = "schema" if native_schema else "prompted"
             if native_schema and request.schema == ANY_OBJECT:
                 structure["response_format"] = {"type": "json_object"}
             elif native_schema:
@@ -83,38 +107,51 @@ class HostedModel:
             else:
                 asking = f"\n\nReply with only a JSON object with this schema:\n{json.dumps(request.schema)}"
                 messages[-1] = replace(messages[-1], text=messages[-1].text + asking)
+        if not self._takes_reasoning:
+            asked["history"] = "without reasoning"
         if self._streams:
             structure |= {"stream": True, "stream_options": {"include_usage": True}}
-        started, raw, response = time.monotonic(), RawBody(), None
+        # Writing to the cache costs extra, so it is only for a conversation, which will be sent again.
+        goes_on = bool(request.tools) or any(each.role == "assistant" for each in messages)
+        messages = arranged(messages, alternating=self._alternates)
+        started, tap, response = time.monotonic(), Tap(partial(restore_turns, messages)), None
         try:
-            with unlogged():
+            with unlogged(), tap.listening():
                 response = await litellm.acompletion(
                     model=self._name,
-                    messages=list(wire_messages(messages)),
+                    messages=wire_messages(messages, cached=self._caches and goes_on),
                     max_retries=0,
                     drop_params=False,  # a setting that a model refuses must not vanish from its row
                     timeout=86_400,  # litellm's timeout is per read; the real deadline is the caller's
-                    logger_fn=raw.keep,
                     **self._arguments | sampling | structure,
                 )
                 if "stream" in structure:
-                    response = await collect(response, self._spec.idle_timeout)
+                    response = await collect(response, tap, self._spec.idle_timeout)
                     self._streams = self._has_streamed = True
         except (CallError, NotAStream):
             raise
         except Exception as error:  # noqa: BLE001 (a garbled reply can surface as any type)
-            failure = failure_of(
-                error, self._reader.redactor, answered=bool(raw.text) or response is not None
-            )
-            failure.billed |= response is not None
-            if (outcome := outcome_of(error)) and not (
-                refuses_limit(failure) and self._is_ours(sent.get("max_tokens"), request)
-            ):
+            began = response is not None
+            if (response := salvaged(tap)) is None:
+                failure = failure_of(error, self._reader.redactor, answered=bool(tap.text) or began)
+                failure.billed |= began
+                outcome = outcome_of(error)
+                if not outcome or (
+                    refuses_limit(failure) and self._is_ours(asked.get("max_tokens"), request)
+                ):
+                    raise failure from None
                 usage = Usage(calls=1, seconds=time.monotonic() - started)
+                if outcome == "bad-call":  # the model did write, and no count came
+                    usage = usage.model_copy(update=dict.fromkeys(("input_tokens", "output_tokens", "cost")))
+                sent = really_sent(asked, tap.request)
                 return Reply(text="", outcome=outcome, usage=usage, sent=sent, note=str(failure))
-            if (response := raw.with_parts_joined()) is None:
-                raise failure from None
-        return replace(self._reader, sent=sent).read(response, raw, request, time.monotonic() - started)
+        reader = replace(self._reader, sent=really_sent(asked, tap.request))
+        return reader.read(response, tap, request, time.monotonic() - started)
+
+    def _conversation(self, request: Request) -> list[Message]:
+        if self._takes_reasoning:
+            return self._history.to_send(request.conversation)
+        return list(map(without_reasoning, request.conversation))
 
 
 def _sampling(spec: ModelSpec, listing: Listing, needs_limit: bool) -> dict[str, Any]:

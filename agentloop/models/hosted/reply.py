@@ -4,67 +4,36 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-import litellm
 from pydantic import JsonValue
 
-from agentloop.models.hosted.wire import opaque_of, tool_calls_of
+from agentloop.models.hosted.catalogue import Listing
+from agentloop.models.hosted.dialects import CHAT_COMPLETIONS
+from agentloop.models.hosted.history import History
+from agentloop.models.hosted.prices import CACHE_READ, CACHE_WRITE
+from agentloop.models.hosted.salvage import bad_call_in
+from agentloop.models.hosted.tap import Tap
+from agentloop.models.hosted.wire import tool_calls_of
 from agentloop.models.protocol import CallError, Outcome, Reply, Request, Usage
 from agentloop.models.secrets import Redactor
-from agentloop.models.spec import Price
 from agentloop.plaintext import one_line
 
 _FAILED = ("error", "abort", "aborted", "cancelled", "network_error", "insufficient_system_resource")
 
 
-@dataclass
-class RawBody:
-    """What the provider really sent. litellm hands it to a `logger_fn`."""
-
-    text: str = ""
-
-    def keep(self, call: dict[str, Any]) -> None:
-        if isinstance(body := call.get("original_response"), str):
-            self.text = body
-
-    def parsed(self) -> dict[str, Any]:
-        try:
-            body = json.loads(self.text)
-        except (ValueError, RecursionError):
-            return {}
-        return body if isinstance(body, dict) else {}
-
-    def with_parts_joined(self) -> Any:
-        """The response, if litellm refused it only because its content is a list of parts."""
-        try:
-            body = self.parsed()
-            message = body["choices"][0]["message"]
-            parts = message["content"]
-            thinking = [part["thinking"] for part in parts if part.get("type") == "thinking"]
-            message["content"] = _joined(parts)
-            message["reasoning_content"] = "".join(map(_joined, thinking)) or message.get("reasoning_content")
-            return litellm.ModelResponse(**body) if isinstance(parts, list) else None
-        except (LookupError, TypeError, AttributeError, ValueError):
-            return None
-
-
-def _joined(parts: Any) -> str:
-    if isinstance(parts, str):
-        return parts
-    return "".join(part.get("text") or "" for part in parts if part.get("type") in ("text", "output_text"))
-
-
 @dataclass(frozen=True)
 class ReplyReader:
     redactor: Redactor
-    price: Price | None
+    listing: Listing
+    history: History
     own_price: bool
     """The user gave it, so litellm's does not count."""
     sent: dict[str, JsonValue] = field(default_factory=dict)
 
-    def read(self, response: Any, raw: RawBody, request: Request, seconds: float) -> Reply:
+    def read(self, response: Any, tap: Tap, request: Request, seconds: float) -> Reply:
         """Raises `CallError` if a failure came dressed as a success."""
         if not response.choices:
-            if blocked := (raw.parsed().get("promptFeedback") or {}).get("blockReason"):
+            feedback = tap.events[0].get("promptFeedback") if tap.events else None
+            if blocked := (feedback or {}).get("blockReason"):
                 return Reply(
                     text="",
                     outcome="filtered",
@@ -72,14 +41,19 @@ class ReplyReader:
                     usage=self._usage(response, seconds, False),
                     sent=self.sent,
                 )
-            raise CallError("server", f"the reply has no choices: {self._excerpt(raw.text)}")
+            raise CallError("server", f"the reply has no choices: {self._excerpt(tap.text)}")
         choice = response.choices[0]
         message, extras = choice.message, getattr(choice, "provider_specific_fields", None) or {}
         native = str(extras.get("native_finish_reason") or choice.finish_reason).lower()
-        if native in _FAILED or extras.get("error"):
+        bad_call = bad_call_in(tap)
+        if not bad_call and (native in _FAILED or extras.get("error")):
             why = self._excerpt(str(extras.get("error") or "no reason was given"))
             raise CallError("server", f'the provider ended the reply with "{native}": {why}', billed=True)
-        text, note, calls = message.content, None, tuple(tool_calls_of(message, self._storable))
+        text, note, parsed = message.content, bad_call and self._excerpt(bad_call), message.model_dump()
+        listed = parsed.get("tool_calls") or ()
+        if listed and tap.streamed and tap.dialect is CHAT_COMPLETIONS:  # litellm merges calls of one index
+            listed = tap.dialect.calls(tap.dialect.turn(tap.events))
+        calls = tuple(tool_calls_of(listed, self._storable))
         reasoning = getattr(message, "reasoning_content", None)
         own = getattr(message, "provider_specific_fields", None) or {}
         refusal = getattr(message, "refusal", None) or own.get("refusal")
@@ -91,30 +65,52 @@ class ReplyReader:
         if calls and not request.tools:
             arguments = (call.unreadable or json.dumps(call.arguments) for call in calls)
             text, note, calls = "\n".join([text or "", *arguments]), "it came as a tool call", ()
-        elif reasoning and finish == "stop" and not ((text or "").strip() or calls or "think>" in raw.text):
+        elif (
+            reasoning
+            and finish == "stop"
+            and not ((text or "").strip() or calls or bad_call or "think>" in tap.text)
+        ):
             text, note = reasoning, "it came only as reasoning"
-        return Reply(
+        outcome = "bad-call" if bad_call and not calls else _outcome(finish, text, bool(calls))
+        reply = Reply(
             text=self._storable(text or refusal or ""),
-            outcome="filtered" if refusal else _outcome(finish, text, bool(calls)),
+            outcome="filtered" if refusal else outcome,
             reasoning=self._storable(reasoning) if reasoning else None,
             usage=usage,
             served_by=self._storable(response.model) if response.model else None,
             sent=self.sent,
             tool_calls=calls,
-            opaque=opaque_of(message),
             note=note,
         )
+        if text is not message.content or refusal:  # its answer is not where a history holds one
+            return reply
+        kept = self.history.to_keep(reply.message, parsed, tap, usage.output_tokens)
+        return reply.model_copy(update={"opaque": kept})
 
     def _usage(self, response: Any, seconds: float, said_something: bool) -> Usage:
         counts: Any = getattr(response, "usage", None)
         inputs, outputs = most_tokens(counts, said_something)
-        cost = self.price.of(inputs, outputs) if self.price and inputs and outputs is not None else None
-        if not self.own_price and inputs and outputs is not None:
-            # litellm also knows about cached tokens and price tiers, but not about the tokens that it missed.
-            listed = max(0.0, response._hidden_params.get("response_cost") or 0.0)
-            exact = (inputs, outputs) == (counts.prompt_tokens, counts.completion_tokens)
-            cost = (listed if exact else max(listed, cost or 0.0)) or cost
-        return Usage(calls=1, input_tokens=inputs, output_tokens=outputs, cost=cost, seconds=seconds)
+        details, cost = getattr(counts, "prompt_tokens_details", None), None
+        read = min(_count(details, "cached_tokens"), inputs or 0)
+        if inputs and outputs is not None:
+            if price := self.listing.price:
+                cost = price.of(inputs, outputs)
+                if self.listing.caches_on_request:
+                    written = _count(counts, "cache_creation_input_tokens")
+                    cost += price.of(written, 0) * (CACHE_WRITE - 1) - price.of(read, 0) * (1 - CACHE_READ)
+            if not self.own_price:
+                # litellm knows every cache and price tier, but not the tokens that it missed.
+                listed = max(0.0, response._hidden_params.get("response_cost") or 0.0)
+                exact = (inputs, outputs) == (counts.prompt_tokens, counts.completion_tokens)
+                cost = (listed if exact else max(listed, cost or 0.0)) or cost
+        return Usage(
+            calls=1,
+            input_tokens=inputs,
+            output_tokens=outputs,
+            cached_tokens=read,
+            cost=cost,
+            seconds=seconds,
+        )
 
     def _storable(self, text: str) -> str:
         """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
@@ -126,20 +122,20 @@ class ReplyReader:
 
 def most_tokens(counts: Any, said_something: bool) -> tuple[int | None, int | None]:
     """The most input and output tokens that a provider's figures allow. None where they give no bound."""
-
-    def count(holder: Any, name: str) -> int:
-        value = getattr(holder, name, None)
-        return max(0, value) if isinstance(value, int) else 0  # litellm reports a missing count as 0
-
     prompt, completion, total = (
-        count(counts, f"{name}_tokens") for name in ("prompt", "completion", "total")
+        _count(counts, f"{name}_tokens") for name in ("prompt", "completion", "total")
     )
-    reasoning = count(getattr(counts, "completion_tokens_details", None), "reasoning_tokens")
+    reasoning = _count(getattr(counts, "completion_tokens_details", None), "reasoning_tokens")
     inputs = prompt or (total - completion if 0 < completion < total else None)
     if inputs is None:
         return None, None
     outputs = max(completion + reasoning * (reasoning > completion), total - inputs)
     return inputs, None if said_something and not outputs else outputs
+
+
+def _count(holder: Any, name: str) -> int:
+    value = getattr(holder, name, None)
+    return max(0, value) if isinstance(value, int) else 0  # litellm reports a missing count as 0
 
 
 def _outcome(finish_reason: str | None, content: str | None, has_calls: bool) -> Outcome:

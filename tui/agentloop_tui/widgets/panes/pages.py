@@ -185,6 +185,7 @@ def _facts(event: ReplyEvent) -> str:
     facts = [
         reply.outcome,
         f"{words.tokens(usage.input_tokens)} tokens in, {words.tokens(usage.output_tokens)} out",
+        f"{words.tokens(usage.cached_tokens)} cached" if usage.cached_tokens else None,
         "cost unknown" if usage.cost is None else dollars(usage.cost),
         words.duration(usage.seconds),
         reply.served_by,

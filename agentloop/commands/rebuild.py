@@ -15,7 +15,7 @@ from agentloop.runner.resources import Hooks
 def rebuild(folder: Path, config: RunConfig = REPLICA, watcher: Watcher = lambda _: None) -> None:
     """The replies go through the real workflows, renderer and scorer. `config` may ask for a part."""
     model = RecordedModel(read_replies(recorded_replies()), config.selected())
-    hooks = Hooks(lambda progress: watcher(replace(progress, folder=folder)), backends={MODEL.title: model})
+    hooks = Hooks(lambda progress: watcher(replace(progress, folder=folder)), backends={MODEL.name: model})
     with draft_of(folder) as draft:
         if not (outcome := run(config, out=draft, preflight=False, hooks=hooks)).complete:
             raise AgentloopError(f"the recorded run could not be rebuilt: {next(iter(outcome.problems))}")

@@ -48,14 +48,14 @@ def read_drawing(drawing: Labelled, layers: Layers, picture: Pixels) -> AllText:
     return read_all(pieces, picture, layers.zoom)
 
 
-def read_all(pieces: Iterable[Ink | Unseen], picture: Pixels, zoom: float = 1) -> AllText:
+def read_all(pieces: Iterable[Ink | Unseen], picture: Pixels, zoom: float = 1, sideways: int = 0) -> AllText:
     read = [
         each if isinstance(each, Unseen) else read_ink(each, picture, zoom) or _unseen(each)
         for each in pieces
     ]
     runs = without_copies(each for each in read if isinstance(each, Run))
     unseen = (each for each in read if isinstance(each, Unseen) and not _lies_behind(each, runs))
-    return AllText(picture, tuple(runs), tuple(unseen))
+    return AllText(picture, tuple(runs), tuple(unseen), sideways=sideways)
 
 
 def _unseen(ink: Ink) -> Unseen:

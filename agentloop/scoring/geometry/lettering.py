@@ -18,7 +18,7 @@ from agentloop.scoring.geometry.scene import Run
 from agentloop.scoring.geometry.shape import Shape
 from agentloop.scoring.geometry.stretches import Stretch, font_size_of, stretches_of
 
-MIRRORED = "is mirrored"
+MIRRORED, AT_THE_EDGE = "is mirrored", "is cut off by the edge"
 _MOST_RUNS = 60
 _LETTER_SHOWN = 0.7
 """With less of its ink in view, a letter is covered."""
@@ -31,7 +31,7 @@ _BOLDEST_STROKE = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Ink:
-    """Some words by themselves in solid black, from any renderer."""
+    """Some words by themselves in solid ink, from any renderer."""
 
     words: str
     alpha: Pixels
@@ -41,7 +41,8 @@ class Ink:
     """The font size in pixels, across the direction in which it is squashed most."""
     family: str
     fault: str | None = None
-    """Why it could not be read even in plain view."""
+    """Why it cannot be read, if that is known without the picture."""
+    ids: tuple[str, ...] = ()
 
 
 def read_lettering(shapes: Sequence[Element], layers: Layers, picture: Pixels) -> tuple[Run, ...]:
@@ -91,7 +92,7 @@ def read_ink(ink: Ink, picture: Pixels, zoom: float = 1) -> Run | None:
     }
     ratios = _contrast_ratios(full_ink[shows], ground[shows])
     contrast = float(np.percentile(ratios, 25))  # on a mixed ground, the harder stretch counts
-    return Run(ink.words, shape, ink.size, contrast, _first(faults), ink.family)
+    return Run(ink.words, shape, ink.size, contrast, _first(faults), ink.family, ink.ids)
 
 
 def core_of(ink: Ink) -> Mask:

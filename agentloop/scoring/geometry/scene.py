@@ -49,6 +49,8 @@ class Run:
     fault: str | None = None
     """Why it cannot be read."""
     family: str = ""
+    ids: tuple[str, ...] = ()
+    """On a page, those of the elements that it lies in."""
 
 
 @dataclass(frozen=True)

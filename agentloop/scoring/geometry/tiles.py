@@ -1,7 +1,7 @@
-"""Draws many small trees side by side, since one call to resvg costs far more than a label's pixels."""
+"""Fits many small things into few pictures, since a render costs far more than a label's pixels."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from lxml import etree
@@ -15,6 +15,7 @@ Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
 _SIDE = 1500
 """A sheet is about this many pixels across and down, at most."""
+_MOST_GROUPS = 24
 
 
 def draw_box(trees: Sequence[Element], box: Box, shrink: int, background: str | None) -> Pixels:
@@ -38,6 +39,19 @@ def draw_tiles(tiles: Sequence[tuple[Element, Box]], shrink: int = 1) -> Iterato
         right, bottom = (max(place[axis] + place[axis + 2] for place in places) for axis in (0, 1))
         alpha = draw_box(frames, (0, 0, right, bottom), 1, None)[..., 3]
         yield from (alpha[y : y + height, x : x + width].copy() for x, y, width, height in places)
+
+
+def apart(boxes: Mapping[int, Box]) -> list[list[int]]:
+    """Groups in which no two boxes meet, for things that must be drawn where they are.
+
+    The last group takes whatever is left of a deep pile.
+    """
+    edges = np.array([(x, y, x + width, y + height) for x, y, width, height in boxes.values()])
+    groups = np.zeros(len(boxes), int)
+    for index, own in enumerate(edges):
+        meets = ((edges[:index, :2] < own[2:]) & (edges[:index, 2:] > own[:2])).all(axis=1)
+        groups[index] = min(set(range(_MOST_GROUPS)) - set(groups[:index][meets]), default=_MOST_GROUPS)
+    return [np.array(list(boxes))[groups == group].tolist() for group in np.unique(groups)]
 
 
 def _sheets(sizes: Sequence[tuple[int, int]]) -> Iterator[list[Box]]:

@@ -10,6 +10,7 @@ from agentloop.render.renderer import draw_answer
 from agentloop.render.rendering import Notice, RenderOptions
 from agentloop.scenario.graded import Graded, Matches, OfParts, Python, Readable, Unchanged
 from agentloop.scenario.schema import Item, Scenario
+from agentloop.scoring.geometry.all_text import AllText
 from agentloop.scoring.geometry.measure_still import evidence_path, id_warnings
 from agentloop.scoring.graded.drawn import Drawn
 from agentloop.scoring.graded.evidence import marks_picture
@@ -31,6 +32,7 @@ def measure_graded(
     start: Callable[[], Drawn] | None,
     scenario: Scenario,
     options: RenderOptions,
+    page_text: AllText | None = None,
 ) -> tuple[dict[str, Verdict], dict[str, bytes], tuple[Notice, ...]]:
     """The verdicts by id, their pictures by path, and warnings about the ids of parts.
 
@@ -40,7 +42,7 @@ def measure_graded(
     of_parts = [item.check for item in scenario.items if isinstance(item.check, OfParts)]
     sight = cache(lambda: Sight(drawn(), of_parts))
     png = cache(lambda: draw_answer(source, compiled, options).png or b"")
-    text = cache(lambda: text_of(drawn()))
+    text = cache(lambda: page_text or text_of(drawn()))
     verdicts, evidence = {}, {}
     found: list[tuple[Item, Graded, Reading]] = []
     for item in scenario.items:

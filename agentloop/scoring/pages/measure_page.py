@@ -11,13 +11,15 @@ from agentloop.render.compiled import holding_bitmap
 from agentloop.render.pages.sheet import draw_page
 from agentloop.render.pages.tab import open_html
 from agentloop.render.rendering import Additions, Notice, RenderOptions, Viewport
-from agentloop.scenario.graded import Graded, OfParts, Python
+from agentloop.scenario.diagrams import Lettered
+from agentloop.scenario.graded import Graded, OfParts, Python, Readable
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.schema import Item, Scenario
 from agentloop.scoring.geometry.measure_still import PartMeasurements, measure_scene
 from agentloop.scoring.graded.drawn import Drawn
 from agentloop.scoring.graded.measure_graded import measure_graded
 from agentloop.scoring.pages.scene import find_page_parts
+from agentloop.scoring.pages.text import read_page
 from agentloop.scoring.picture import Picture
 from agentloop.trace.scorecard import Verdict
 
@@ -71,7 +73,9 @@ def _in_window(
     patterns = [name for name in scenario.part_names if not scenario.part(name).colour]
     with open_html(page.text, viewport, options) as tab:
         parts = find_page_parts(tab, [*patterns, *sorted(graded)])
-    scene = parts.scene(scenario)
+        reads = any(isinstance(item.check, Lettered | Readable) for item in scenario.items)
+        text = read_page(tab, parts.picture) if reads else None
+    scene = parts.scene(scenario, text.runs if text else ())
 
     def start() -> Drawn:
         assert scenario.start
@@ -83,7 +87,7 @@ def _in_window(
     drawn = cache(lambda: _drawn(parts.as_svg(graded)))
     has_start = scenario.start is not None and scenario.language == "html"
     verdicts, evidence, _ = measure_graded(
-        source, page, drawn, cache(start) if has_start else None, scenario, options
+        source, page, drawn, cache(start) if has_start else None, scenario, options, text
     )
     return PartMeasurements(
         found.verdicts | verdicts, found.evidence | evidence, parts.warnings, found.part_sheet

@@ -1,7 +1,7 @@
 """From a page in one window to the scene of its parts."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -17,7 +17,7 @@ from agentloop.scoring.geometry.colours import by_colour
 from agentloop.scoring.geometry.labels import MOST_PARTS, part_names
 from agentloop.scoring.geometry.masks import Mask, difference, fill
 from agentloop.scoring.geometry.measure_still import repeated_ids, respelt_ids
-from agentloop.scoring.geometry.scene import Part, Ruler, Scene
+from agentloop.scoring.geometry.scene import Part, Ruler, Run, Scene
 
 _MOST_OVERHANG = 400
 """How far past the picture's edge a part is followed, in pixels."""
@@ -34,13 +34,17 @@ class PageParts:
     """In the order written. None is one that takes up no room in the picture."""
     warnings: tuple[Notice, ...]
 
-    def scene(self, scenario: Scenario) -> Scene:
+    def scene(self, scenario: Scenario, runs: tuple[Run, ...]) -> Scene:
         """Its units are CSS pixels."""
         parts = [_part(name, each, scenario.part(name)) for name, each in self.elements.items()]
+        parts = [replace(part, lettering=self._within(part.name, runs)) for part in parts]
         if coloured := {name: spec for name in scenario.part_names if (spec := scenario.part(name)).colour}:
             parts += by_colour(coloured, np.asarray(self.picture.convert("RGBA")))
         ruler = Ruler(*self.picture.size, span=max(self.picture.size))
-        return Scene(ruler, {part.name: part for part in parts})
+        return Scene(ruler, {part.name: part for part in parts}, runs)
+
+    def _within(self, name: str, runs: tuple[Run, ...]) -> tuple[Run, ...]:
+        return tuple(run for run in runs if not set(self.ids[name]).isdisjoint(run.ids))
 
     def as_svg(self, wanted: set[str]) -> str:
         """The same picture, with what shows of each wanted part lifted onto a layer that has its id."""

@@ -39,12 +39,23 @@ def align(copy: list[Planes], original: list[Planes]) -> Alignment:
     motion: Planes = np.zeros(3, np.float32)
     for pair in (sixteenth, sixteenth, eighth, quarter):
         motion = _fit_whole(pair[0], pair[1], motion)
+    details = [[each - _smooth(each, _TONE) for each in pair] for pair in (eighth, quarter)]
+    # A large part that is missing pulls the whole after it, and then the details agree less than they did.
+    motion = max(motion, 0 * motion, key=lambda each: _agreement(details[0][0], details[0][1], each))
     bend: Planes = np.zeros((2, 1, 1), np.float32)
-    for pair in (eighth, quarter):
-        details = [each - _smooth(each, _TONE) for each in pair]
-        whole = np.einsum("m,mdyx->dyx", motion, _motions(pair[0]))
-        bend = _fit_bend(details[0], details[1], whole, resized(bend, whole.shape))
+    for ours, theirs in details:
+        whole = _offsets(motion, ours)
+        bend = _fit_bend(ours, theirs, whole, resized(bend, whole.shape))
     return Alignment(whole, bend)
+
+
+def _agreement(copy: Planes, original: Planes, motion: Planes) -> float:
+    return float((_moved(copy, _offsets(motion, copy)) * original).sum())
+
+
+def _offsets(motion: Planes, planes: Planes) -> Planes:
+    offsets: Planes = np.einsum("m,mdyx->dyx", motion, _motions(planes))
+    return offsets
 
 
 def _motions(planes: Planes) -> Planes:
@@ -62,13 +73,8 @@ def _fit_whole(copy: Planes, original: Planes, motion: Planes) -> Planes:
         slope, apart = _mismatch(copy, original, np.einsum("m,mdyx->dyx", motion, motions))
         effects = np.einsum("mdyx,dpyx->mpyx", motions, slope).reshape(3, -1)
         normal = np.einsum("mi,ni->mn", effects, effects) + damping
-        step = (
-            np.linalg.solve(
-                normal,
-                np.einsum("mi,i->m", effects, (apart - apart.mean(axis=(1, 2), keepdims=True)).ravel()),
-            )
-            / side
-        )
+        untinted = apart - apart.mean(axis=(1, 2), keepdims=True)
+        step = np.linalg.solve(normal, np.einsum("mi,i->m", effects, untinted.ravel())) / side
         motion = np.clip(motion + step, -_FARTHEST, _FARTHEST)
     return motion
 

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 
 def check(
-    files: Annotated[list[str], Argument(metavar="FILE...", help="SVG files or models' raw replies.")],
+    files: Annotated[
+        list[str], Argument(metavar="FILE...", help="Answers in the scenario's language, or raw replies.")
+    ],
     scenario: options.OneScenarioOption,
     judge: options.OptionalJudgeOption = None,
     evidence: Annotated[

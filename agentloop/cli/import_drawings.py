@@ -9,9 +9,7 @@ from agentloop.cli import options
 def import_drawings(
     folder: Annotated[
         Path,
-        Argument(
-            metavar="SOURCE", help="A folder of SVG files or raw replies, or a CSV file that lists them."
-        ),
+        Argument(metavar="SOURCE", help="A folder of answers or raw replies, or a CSV file that lists them."),
     ],
     scenario: Annotated[
         list[str] | None,

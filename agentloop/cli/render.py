@@ -10,7 +10,7 @@ from agentloop.plaintext import one_line
 
 
 def render(
-    file: Annotated[Path, Argument(metavar="FILE", help="An SVG file or a model's raw reply.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="An answer, or a model's raw reply.")],
     out: Annotated[
         Path, Option("--out", "-o", metavar="PNG", help="Where to write. A .gif or .webp plays the motion.")
     ],
@@ -21,11 +21,25 @@ def render(
         Option(metavar="S", help="Film this long; in a .png, as a filmstrip. Default for a .gif: 4."),
     ] = None,
     renderer: options.RendererOption = None,
+    language: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="Such as html or dot. Default: svg if it holds one, or else by its suffix."
+        ),
+    ] = None,
+    scenario: Annotated[
+        str | None,
+        Option(
+            "--scenario", "-s", metavar="ID", help="Use this scenario's language, viewports, files and page."
+        ),
+    ] = None,
 ) -> None:
     """Render a drawing exactly as the loop would."""
     from agentloop.commands.render import render
 
-    rendering = render(file, out, size=size, renderer=renderer, at=at, seconds=seconds)
+    rendering = render(
+        file, out, size=size, renderer=renderer, at=at, seconds=seconds, language=language, scenario=scenario
+    )
     if rendering.error:
         raise AgentloopError(f"{file}: {rendering.error.message} ({rendering.error.code})")
     for kind, notices in (("mended", rendering.mends), ("warning", rendering.warnings)):

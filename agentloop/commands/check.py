@@ -12,7 +12,7 @@ from agentloop.errors import InputError
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import file_name
 from agentloop.records import Record
-from agentloop.render.extract import read_reply
+from agentloop.render.extract import reply_in
 from agentloop.render.renderer import render_reply, with_playback_warnings
 from agentloop.render.rendering import Notice, RenderOptions
 from agentloop.render.requirements import compiler_identity, needs_browser, options_for
@@ -23,6 +23,7 @@ from agentloop.scenario.library import Selector, select_one
 from agentloop.scenario.schema import Dimension, Scenario
 from agentloop.scoring.judge.client import Judge
 from agentloop.scoring.scorer import Scored, score_drawing
+from agentloop.textfile import read_text
 from agentloop.trace.calls import CallStore
 from agentloop.trace.files import make_folder, write_file
 from agentloop.trace.scorecard import Status, Weights
@@ -125,13 +126,14 @@ class Checker:
 
     async def check(self, name: str, folder: Path | None = None) -> CheckedFile:
         try:
-            text = read_reply(Path(name), self.options.language)
+            text = read_text(Path(name))
         except InputError as error:
             return CheckedFile(file=name, scenario=self.scenario.id, unreadable=str(error))
         return await self.check_text(name, text, folder)
 
     async def check_text(self, name: str, text: str, folder: Path | None = None) -> CheckedFile:
-        rendering = await render_reply(self.workers, text, self.options)
+        reply = reply_in(Path(name), text, self.options.language)
+        rendering = await render_reply(self.workers, reply, self.options)
         if self.options.renderer != "chromium" and not rendering.compiled:
             rendering = await with_playback_warnings(self.workers, rendering)
         scored = await score_drawing(rendering, self.scenario, self.options, self.workers, self.judge)

@@ -14,7 +14,7 @@ from agentloop.importing.manifest import SUFFIXES, read_manifest
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import counted, listed
 from agentloop.records import validated
-from agentloop.render.requirements import needs_browser, picture_identity
+from agentloop.render.requirements import compiler_identity, needs_browser, picture_identity
 from agentloop.runner.config import NO_JUDGE, RunConfig
 from agentloop.runner.plan import free_folder, freeze, new_run, save_plan
 from agentloop.runner.progress import RunOutcome
@@ -164,7 +164,8 @@ def _covering(settings: Settings, attempts: Sequence[Attempt], episodes: Sequenc
 
 
 def _protocol(settings: Settings, scenarios: Sequence[Scenario]) -> Conditions:
-    picture = picture_identity(settings.render, scenarios) | _ELSEWHERE
+    compilers = compiler_identity(each.written_in for each in scenarios)
+    picture = picture_identity(settings.render, scenarios) | compilers | _ELSEWHERE
     return Conditions(picture=picture, loop=_ELSEWHERE if settings.turns else {})
 
 

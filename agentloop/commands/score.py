@@ -44,7 +44,7 @@ def score(
     scorer = describe_scorer(_rubrics(opened, select(scenarios)), judge_for(opened, config, judge))
 
     async def carry_out(workers: Workers) -> RunOutcome:
-        if any(rubric.kind == "animated" for rubric in scorer.rubrics.values()):
+        if any(rubric.kind == "animated" or rubric.is_a_page for rubric in scorer.rubrics.values()):
             require_browser()
         models = resources.models((), scorer.judge)
         known = {store.scorer.judge_fingerprint for store in opened.scorers()}

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from agentloop.errors import InputError
 from agentloop.importing.filenames import place_of
+from agentloop.languages.language import Language
 from agentloop.models.structured import find_object
 from agentloop.plaintext import uncoloured, words
+from agentloop.render.extract import holds_answer
 from agentloop.textfile import read_text
 from agentloop.trace.reported import Reported
 
@@ -103,21 +105,28 @@ def _subjects(critique: Path, files: Sequence[Path]) -> list[Path]:
 
 
 def details_beside(
-    drawing: Path, files: Sequence[Path], critiques: Mapping[Path, Sequence[Path]]
+    drawing: Path,
+    files: Sequence[Path],
+    critiques: Mapping[Path, Sequence[Path]],
+    languages: Sequence[Language],
 ) -> tuple[Details, list[Path]]:
     """From its folder's `files`, and which of them were used."""
     cells, used = {}, [each for each, subjects in critiques.items() if drawing in subjects]
     namesakes = [each for each in files if each.stem == drawing.stem and each != drawing]
     texts = [each for each in namesakes if each.suffix.lower() in CRITIQUE_SUFFIXES]
-    used = used or [each for each in texts if "<svg" not in read_text(each).lower()]
+    used = used or [each for each in texts if not holds_any_answer(read_text(each), languages)]
     critique, where = "\n\n".join(read_text(each).strip() for each in used), drawing
     for file in namesakes:
-        if file.suffix.lower() == ".json" and (found := _cells_of(file)):
+        if file.suffix.lower() == ".json" and (found := cells_of(file)):
             cells, used, where = found, [*used, file], file
     return details_in(cells | ({"critique": critique} if critique else {}), where), used
 
 
-def _cells_of(file: Path) -> dict[str, str]:
+def holds_any_answer(text: str, languages: Sequence[Language]) -> bool:
+    return any(holds_answer(text.replace("<SVG", "<svg"), each) for each in languages)
+
+
+def cells_of(file: Path) -> dict[str, str]:
     """Its keys may also be under `usage`, as in a provider's response. Any other JSON file gives none."""
     text = read_text(file)
     data = None if text.lstrip().startswith("[") else find_object(text, ())

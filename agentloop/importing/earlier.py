@@ -60,7 +60,12 @@ def new_attempts(run: Run, collection: Collection) -> list[Attempt]:
 
 def _read(collection: Collection, attempt: Attempt) -> list[_Turn]:
     return [
-        (collection.name(file), collection.texts[file], details.critique, details.reported or Reported())
+        (
+            collection.name(file),
+            collection.reply(attempt, file),
+            details.critique,
+            details.reported or Reported(),
+        )
         for file, details in zip(attempt.files, attempt.details, strict=True)
     ]
 

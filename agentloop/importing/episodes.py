@@ -22,7 +22,7 @@ async def render_all(
         own, renderings = options_for(collection.scenarios[attempt.scenario], options), list[Rendering]()
         for file in attempt.files:
             previous = next((each.source for each in reversed(renderings) if each.source), None)
-            renderings.append(await render_reply(workers, collection.texts[file], own, previous))
+            renderings.append(await render_reply(workers, collection.reply(attempt, file), own, previous))
         return renderings
 
     return await asyncio.gather(*map(render, attempts))
@@ -37,7 +37,7 @@ def record(log: EpisodeLog, collection: Collection, attempt: Attempt, renderings
                 arm=DEFAULT_ARM if turn else None,
                 turn=turn,
                 step="revise" if turn else "generate",
-                reply=Reply(text=collection.texts[file], usage=usage),
+                reply=Reply(text=collection.reply(attempt, file), usage=usage),
                 imported_from=collection.name(file),
             )
         )

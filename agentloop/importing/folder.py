@@ -7,10 +7,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from agentloop.errors import InputError
-from agentloop.importing.details import Details, critiques_among, details_beside
+from agentloop.importing.details import Details, cells_of, critiques_among, details_beside, holds_any_answer
 from agentloop.importing.filenames import natural, place_of, series_in
 from agentloop.importing.scenario_names import Named, ScenarioNames
+from agentloop.languages.language import Language
+from agentloop.languages.svg import SVG
 from agentloop.plaintext import listed, one_line
+from agentloop.render.extract import reply_in
 from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_text
 
@@ -33,6 +36,8 @@ class Attempt:
 class Collection:
     folder: Path
     one_shot: bool = False
+    languages: tuple[Language, ...] = (SVG,)
+    """Those in which a folder's files may be answers."""
     attempts: list[Attempt] = field(default_factory=list)
     texts: dict[Path, str] = field(default_factory=dict)
     left_out: list[Path] = field(default_factory=list)
@@ -47,6 +52,15 @@ class Collection:
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(attempt.model for attempt in self.attempts))
+
+    def reply(self, attempt: Attempt, file: Path) -> str:
+        return reply_in(file, self.texts[file], self.scenarios[attempt.scenario].written_in)
+
+    def standing(self, file: Path) -> int:
+        """2 for an answer, 1 for a reply that holds one, and 0 for any other text."""
+        if any(each.writes(file) for each in self.languages):
+            return 2
+        return int(holds_any_answer(self.texts[file], self.languages))
 
     def name(self, file: Path) -> str:
         inside = file.is_relative_to(self.folder) and file.is_absolute() == self.folder.is_absolute()
@@ -67,7 +81,8 @@ def read_collection(
     if not folder.is_dir():
         problem = "this is not a folder or a .csv file" if folder.exists() else "no such folder"
         raise InputError(f"{folder}: {problem}")
-    collection, folders = Collection(folder, one_shot), dict(_walk(folder, set()))
+    languages = tuple(dict.fromkeys(each.written_in for each in scenarios or ())) or (SVG,)
+    collection, folders = Collection(folder, one_shot, languages), dict(_walk(folder, set()))
     critiques = {each: critiques_among(files) for each, files in folders.items()}
     drawings = [
         file
@@ -75,7 +90,8 @@ def read_collection(
         for file in _drawings(collection, [file for file in files if file not in critiques[each]])
     ]
     if not drawings:
-        raise InputError(f"{folder}: no .svg file, and no .txt, .md or .html file that holds an SVG")
+        wanted = "no {} file, and no .txt, .md or .html file that holds an SVG"
+        raise InputError(f"{folder}: {languages[0].worded(wanted).format(languages[0].suffix)}")
     used: set[Path] = set()
     for (each, named), files in _by_scenario(collection, drawings, scenarios).items():
         found = _attempts(collection, files)
@@ -84,7 +100,8 @@ def read_collection(
             title = named.folders[0] if named.folders else "" if is_alone else named.title(title)
             maker = one_line(model or title or folder.resolve().name) or "unnamed"
             details, beside = zip(
-                *(details_beside(file, folders[each], critiques[each]) for file in sequence), strict=True
+                *(details_beside(file, folders[each], critiques[each], languages) for file in sequence),
+                strict=True,
             )
             collection.attempts.append(Attempt(maker, sequence, named.scenario, details))
             used.update(*beside)
@@ -140,23 +157,25 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[tuple[Path, list[Path]]]:
 
 
 def _drawings(collection: Collection, files: Sequence[Path]) -> list[Path]:
-    """Every SVG file, and every reply. A refusal is known for a reply by the company that it keeps."""
+    """Every answer, and every reply. A refusal is known for a reply by the company that it keeps."""
     texts = collection.texts
     for file in files:
         suffix = file.suffix.lower()
-        if suffix == ".svg" or (suffix in _REPLY_SUFFIXES and file.stem.lower() not in _PAPERWORK):
+        is_answer = any(each.writes(file) for each in collection.languages) and not _is_usage(file)
+        if is_answer or (suffix in _REPLY_SUFFIXES and file.stem.lower() not in _PAPERWORK):
             texts[file] = read_text(file)
-    suffixes = {file.suffix.lower() for file in files if file in texts and _standing(file, texts[file])}
+    suffixes = {file.suffix.lower() for file in files if file in texts and collection.standing(file)}
     return [file for file in files if file in texts and file.suffix.lower() in suffixes]
 
 
-def _standing(file: Path, text: str) -> int:
-    return 2 if file.suffix.lower() == ".svg" else int("<svg" in text.lower())
+def _is_usage(file: Path) -> bool:
+    """Tokens and cost are kept in JSON beside a drawing, and a Vega-Lite answer is JSON too."""
+    return file.suffix.lower() == ".json" and bool(cells_of(file))
 
 
 def _best(collection: Collection, files: Sequence[Path]) -> list[Path]:
-    """Of files about one drawing, the SVG beats the reply that it came from, and that beats a critique."""
-    standings = {file: _standing(file, collection.texts[file]) for file in files}
+    """Of files about one drawing, the answer beats the reply that it came from, and that beats a critique."""
+    standings = {file: collection.standing(file) for file in files}
     return [file for file in files if standings[file] == max(standings.values())]
 
 
@@ -174,7 +193,7 @@ def _attempts(collection: Collection, files: Sequence[Path]) -> list[tuple[str, 
     sequences = {
         name: _sequence(collection, steps)
         for name, steps in series.items()
-        if any(_standing(file, collection.texts[file]) for step in steps for file in step)
+        if any(collection.standing(file) for step in steps for file in step)
     }
     return list(sequences.items())
 

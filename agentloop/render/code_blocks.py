@@ -46,6 +46,10 @@ def holds_code(reply: str, language: Language) -> bool:
     return bool(_candidates(text, language) or (language.whole and _bare(text, language)))
 
 
+def has_tagged_block(text: str, language: Language) -> bool:
+    return any(each.tag in language.fences for each in _blocks(text))
+
+
 def without_code(text: str, language: Language) -> str:
     """Without the blocks that hold a whole answer."""
     return re.sub(r"(?s)```.*?```", lambda block: "" if _is_whole(block[0], language) else block[0], text)

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from agentloop.languages.language import Language
 from agentloop.models.thinking import with_think_tags
-from agentloop.render.code_blocks import extract_code, holds_code
+from agentloop.render.code_blocks import extract_code, has_tagged_block, holds_code
 from agentloop.render.rendering import DrawingError
 from agentloop.render.spans import Span, scan
-from agentloop.textfile import read_text
 
 MAX_REPLY_CHARACTERS = 8_000_000
 
@@ -65,9 +64,10 @@ def as_reply(source: str, language: Language) -> str:
     return source if language.compile is None else language.quoted(source)
 
 
-def read_reply(file: Path, language: Language) -> str:
-    """A file with the language's suffix is an answer, and any other is a reply that may hold one."""
-    return as_reply(read_text(file), language) if language.writes(file) else read_text(file)
+def reply_in(file: Path, text: str, language: Language) -> str:
+    """A file with the language's suffix is all answer, unless it is a raw reply that was saved so."""
+    is_source = language.writes(file) and not has_tagged_block(text, language)
+    return as_reply(text, language) if is_source else text
 
 
 def _check_length(reply: str) -> None:

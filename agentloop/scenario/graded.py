@@ -191,7 +191,7 @@ class Coloured(_OfPart):
 
 
 class Python(Record):
-    """A function of your own takes the SVG and its PNG, and returns the credit, or that and a reason."""
+    """A function of your own takes the source and its PNG, and returns the credit, or that and a reason."""
 
     method: ClassVar[Literal["geometry"]] = "geometry"
     full_tolerance: ClassVar[str] = "the credit that it returns"

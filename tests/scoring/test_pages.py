@@ -17,14 +17,15 @@ body { margin: 0; background: #f4f5f7; font: 16px sans-serif }
 main { display: flex; flex-wrap: wrap; gap: 20px; padding: 20px }
 main > div { width: 200px; height: 120px; background: white }
 #avatar { width: 60px; height: 60px; border-radius: 50%; background: #1d4ed8 }
+#tag { display: block; margin-left: 180px; width: 40px; height: 20px; background: orange }
 #wide { width: 500px; height: 20px; background: teal }
 #lid, #under { position: absolute; left: 0; top: 400px; width: 80px; height: 40px; background: red }
 #lid { left: 40px; background: black }
 </style>
-<main><div id="card-1"><div id="avatar"></div></div><div id="Card_2"><p id="note">Plain words</p></div></main>
+<main><div id="card-1"><div id="avatar"></div></div><div id="Card_2"><p id="note">Plain words</p><b id="tag"></b></div></main>
 <div id="wide"></div><div id="gone" hidden>Gone</div><div id="faded" style="opacity: 0">Faded</div>
 <div id="under"></div><div id="lid"></div>"""
-PROMPT = "card-1 card-2 avatar note wide gone faded under lid absent"
+PROMPT = "card-1 card-2 avatar note tag wide gone faded under lid absent"
 
 
 def scenario(checks, **keys):
@@ -64,6 +65,7 @@ def test_parts_are_measured_by_id_in_each_window(workers):
         "pixels": ({"type": "size", "parts": ["card-1"], "by": "width", "between": [199, 201]}, "pass"),
         "round": ({"type": "round", "parts": ["avatar"]}, "pass"),
         "nested": ({"type": "inside", "parts": ["note"], "of": "card-2"}, "pass"),
+        "sticks-out": ({"type": "inside", "parts": ["tag"], "of": "card-2", "share": [0.4, 0.6]}, "pass"),
         "elsewhere": ({"type": "inside", "parts": ["avatar"], "of": "card-2"}, "fail"),
         "fits-when-wide": ({"type": "within-canvas", "parts": ["wide"], "at": WIDE}, "pass"),
         "overflows": ({"type": "within-canvas", "parts": ["wide"]}, "fail"),

@@ -28,25 +28,26 @@
   }
   if (show !== "all") return null;
 
-  const text = document.createRange();
-  const boxes = [...within].flatMap((element) => {
-    text.selectNodeContents(element);
-    const { stroke, strokeWidth } = getComputedStyle(element);
-    const line = element.ownerSVGElement && stroke !== "none" ? 4 * parseFloat(strokeWidth) : 0;
-    return [element.getBoundingClientRect(), text.getBoundingClientRect()]
-      .filter((box) => box.width || box.height)
-      .map((box) => [box.left - line, box.top - line, box.right + line, box.bottom + line]);
-  });
-  if (!boxes.length) return null;
-  const edge = (side, pick) => boxes.reduce((most, box) => pick(most, box[side]), boxes[0][side]);
   const hasGround = (element) => {
     const style = getComputedStyle(element);
     const bordered = ["Top", "Right", "Bottom", "Left"].every((side) => parseFloat(style[`border${side}Width`]));
     return bordered || style.backgroundImage !== "none" || style.backgroundColor !== "rgba(0, 0, 0, 0)";
   };
   const isPicture = (element) => element instanceof SVGElement || element instanceof HTMLImageElement;
-  return {
-    edges: [edge(0, Math.min), edge(1, Math.min), edge(2, Math.max), edge(3, Math.max)].map(Math.round),
-    kind: elements.every(isPicture) ? "picture" : elements.every(hasGround) ? "box" : "bare",
-  };
+  const kind = elements.every(isPicture) ? "picture" : elements.every(hasGround) ? "box" : "bare";
+
+  const contents = document.createRange();
+  const boxes = (kind === "box" ? elements : [...within]).flatMap((element) => {
+    contents.selectNodeContents(element);
+    const { stroke, strokeWidth } = getComputedStyle(element);
+    const line = element.ownerSVGElement && stroke !== "none" ? 4 * parseFloat(strokeWidth) : 0;
+    // What sticks out of a box is not in it.
+    return (kind === "box" ? [element] : [element, contents])
+      .map((each) => each.getBoundingClientRect())
+      .filter((box) => box.width || box.height)
+      .map((box) => [box.left - line, box.top - line, box.right + line, box.bottom + line]);
+  });
+  if (!boxes.length) return null;
+  const edge = (side, pick) => Math.round(boxes.reduce((most, box) => pick(most, box[side]), boxes[0][side]));
+  return { kind, edges: [edge(0, Math.min), edge(1, Math.min), edge(2, Math.max), edge(3, Math.max)] };
 }

@@ -23,7 +23,7 @@ Pixels = NDArray[np.uint8]
 
 @dataclass(frozen=True, eq=False)
 class Photographed:
-    """Its arrays cover as much of its box, and of whatever overflows that, as lies in the picture."""
+    """Its arrays cover as much of it as lies in the picture."""
 
     left: int
     top: int

@@ -72,7 +72,7 @@ def find_page_parts(tab: PageTab, patterns: list[str]) -> PageParts:
 
 
 def _part(name: str, element: Photographed | None, spec: PartSpec) -> Part:
-    """A part holds what is nested in it. One with no ground of its own is the rectangle around that."""
+    """A box is its own area. An element with no ground is the rectangle around what it shows."""
     if element is None or not _is_made_out(element):
         return Part(name, None, spec, in_view=0)
     painted = paint.painted(element.paint[..., 3])

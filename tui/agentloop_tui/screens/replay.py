@@ -28,7 +28,7 @@ class ReplayScreen(TurnScreen):
         Binding("c", "compare", "Compare", tooltip="Two drawings side by side"),
         Binding("z", "zoom", "Zoom", tooltip="Give the whole width to the text, then to the picture"),
         Binding(
-            "tab", "tab(1)", "Next pane", show=False, tooltip="Critique, SVG, diff, raw request and reply"
+            "tab", "tab(1)", "Next pane", show=False, tooltip="Critique, code, diff, raw request and reply"
         ),
         Binding("shift+tab", "tab(-1)", "Previous pane", show=False),
         *(Binding(str(place), f"pane({place - 1})", name, show=False) for place, name in enumerate(PAGES, 1)),

@@ -202,7 +202,7 @@ def _text(text: str) -> Content:
 
 PAGES: dict[str, Callable[[Playhead], Content]] = {
     "Critique": critique,
-    "SVG": source,
+    "Code": source,
     "Diff": diff,
     "Raw": raw,
 }

@@ -4,6 +4,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -39,7 +40,17 @@ def faults_of(where: str) -> Iterator[None]:
 def _run_file(file: Path) -> ModuleType:
     if (folder := str(file.parent.resolve())) not in sys.path:
         sys.path.append(folder)
-    module = ModuleType(f"workflow_{fingerprint(file.resolve())}")
-    module.__file__, sys.modules[module.__name__] = str(file.absolute()), module
-    exec(compile(read_text(file), str(file.absolute()), "exec"), vars(module))
+    return _run(f"workflow_{fingerprint(file.resolve())}", file, read_text(file))
+
+
+@lru_cache(maxsize=16)
+def module_of(name: str, text: str) -> ModuleType:
+    """Runs, once in each process, a file that a scenario carries with it."""
+    return _run(f"agentloop_own_{fingerprint(text)}", Path(name), text)
+
+
+def _run(name: str, file: Path, text: str) -> ModuleType:
+    module = ModuleType(name)
+    module.__file__, sys.modules[name] = str(file.absolute()), module  # dataclasses look their module up
+    exec(compile(text, module.__file__, "exec"), vars(module))
     return module

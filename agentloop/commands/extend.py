@@ -22,7 +22,7 @@ from agentloop.runner.rounds import check_limit, next_round, with_newcomers
 from agentloop.runner.schedule import unfinished
 from agentloop.runner.workflows import carried_on, load_workflows
 from agentloop.scenario.generated.suite import SUITE_OF
-from agentloop.scenario.library import Selector
+from agentloop.scenario.library import Selector, select
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import Manifest, Settings
@@ -56,6 +56,7 @@ def extend(
     with writing(folder):
         opened = Run.open(folder)
         allow_configured_code(opened, config)
+        opened.allow_code_of(select(scenarios))
         own = opened.scores(opened.manifest.scorer)
         manifest, added = wanted.applied_to(opened, config)
         settings, rubrics = manifest.settings, [*own.scorer.rubrics.values(), *added]

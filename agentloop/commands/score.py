@@ -11,7 +11,6 @@ from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks, Resources
 from agentloop.scenario.generated.rubrics import up_to_date
-from agentloop.scenario.graded import Python
 from agentloop.scenario.library import Selector, select
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
@@ -58,9 +57,9 @@ def score(
 
 
 def allow_configured_code(run: Run, config: RunConfig) -> None:
-    """The scenarios in the user's settings are read only if the run has a `python` check to ask about."""
+    """The scenarios in the user's settings are read only if the run has code to ask about."""
     rubrics = (rubric for store in run.scorers() for rubric in store.scorer.rubrics.values())
-    if any(isinstance(item.check, Python) for rubric in rubrics for item in rubric.items):
+    if any(rubric.code for rubric in rubrics):
         run.allow_code_of(select(config.scenarios))
 
 

@@ -8,9 +8,10 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
+from agentloop.languages.own import REFERENCE
 from agentloop.records import complaints
 from agentloop.scenario.checks import Ask, Length, ViewBox
-from agentloop.scenario.files import Origin
+from agentloop.scenario.files import InputFile, Origin
 from agentloop.scenario.schema import Item, Kind, Scenario, Unseen
 
 
@@ -53,6 +54,8 @@ def _draft(data: dict[str, object], origin: Origin) -> Scenario | None:
     for name in data.keys() & {"period", "language", "viewports", "files"}:
         with suppress(ValidationError):
             fields[name] = _as_field(Scenario, name, data[name], origin)
+    if REFERENCE.fullmatch(fields.get("language", "")):
+        fields["compiler"] = InputFile.of("", "")
     return Scenario.model_construct(**fields)
 
 

@@ -4,18 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, StringConstraints, ValidationInfo, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from agentloop.languages.catalogue import LANGUAGES, language_named
 from agentloop.languages.language import Language
+from agentloop.languages.own import REFERENCE, own_language
 from agentloop.records import Record, fingerprint, spelt
 from agentloop.scenario.checks import Check, Length, Plain, Read, Recognise, SeeThrough, ViewBox, Words
 from agentloop.scenario.files import (
     BY_HASH,
     ArtFile,
     BitmapFile,
+    CodeFile,
     CssFile,
     DataFile,
     FontFile,
@@ -24,7 +28,7 @@ from agentloop.scenario.files import (
     TextFile,
     svg_problem,
 )
-from agentloop.scenario.graded import Fills, Graded, OfParts, Unchanged
+from agentloop.scenario.graded import Fills, Graded, OfParts, Python, Unchanged
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.motion import Motion, Period
 from agentloop.scenario.parts import PartPattern, PartSpec, matches
@@ -41,7 +45,7 @@ LEAVES_OUT: dict[Dimension, str] = {
     "presentation": "Taste, which `preference` rates: it asks about format, framing and legibility.",
     "motion": "How any one frame looks: it asks what moves, and what holds while it does.",
 }
-_INPUTS = ("pictures", "start", "unseen", "language", "viewports", "files")
+_INPUTS = ("pictures", "start", "unseen", "language", "compiler", "viewports", "files")
 Viewport = tuple[Annotated[int, Field(ge=100, le=3840)], Annotated[int, Field(ge=100, le=3840)]]
 Name = Annotated[
     str,
@@ -124,7 +128,9 @@ class Scenario(Record):
     pictures: tuple[BitmapFile, ...] = ()
     """Sent with the prompt. Like every file, each is found from the folder of the scenario's own."""
     language: str = "svg"
-    """What the answer is written in. The prompt must ask for it."""
+    """What the answer is written in. The prompt must ask for it. "mine.py:compile" is your own."""
+    compiler: SkipJsonSchema[CodeFile | None] = None
+    """The file that a language of the user's own names."""
     viewports: tuple[Viewport, ...] = Field(default=(), max_length=4)
     """The width and height of each window that a page is shown in. The default is one, 1280 by 800."""
     files: tuple[DataFile, ...] = ()
@@ -150,7 +156,15 @@ class Scenario(Record):
 
     @property
     def written_in(self) -> Language:
+        if self.compiler:
+            return own_language(self.language, self.compiler.text, trusted=not self.compiler.frozen)
         return language_named(self.language)
+
+    @property
+    def code(self) -> list[InputFile]:
+        """The user's Python: that of its language, and of its `python` checks."""
+        checks = [item.check.code for item in self.items if isinstance(item.check, Python)]
+        return [self.compiler, *checks] if self.compiler else checks
 
     @property
     def is_a_page(self) -> bool:
@@ -246,6 +260,13 @@ class Scenario(Record):
         fields = dict(OwnReplica.model_validate(data, context=info.context))
         return tracing_task(fields["pictures"][0], fields.pop("characters")) | fields
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_compiler(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not (named := REFERENCE.fullmatch(str(data.get("language")))):
+            return data
+        return {"compiler": named[1]} | data | {"language": f"{PureWindowsPath(named[1]).name}:{named[2]}"}
+
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if problem := next(self.problems(), None):
@@ -253,8 +274,9 @@ class Scenario(Record):
         return self
 
     def _not_in_its_language(self) -> Iterator[str]:
-        if self.language not in LANGUAGES:
-            yield f'language: "{self.language}" is not one; choose from {", ".join(LANGUAGES)}'
+        if not (REFERENCE.fullmatch(self.language) if self.compiler else self.language in LANGUAGES):
+            choices = f'{", ".join(LANGUAGES)}, or your own as "mine.py:compile"'
+            yield f'language: "{self.language}" is not one; choose from {choices}'
         names = [file.name for file in self.files]
         for name in names:
             if names.count(name) > 1 or re.search(r"[/\\\0]|^\.*$", name):

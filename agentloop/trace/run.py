@@ -9,7 +9,6 @@ from typing import Self
 from agentloop.errors import InputError
 from agentloop.records import Record, validated
 from agentloop.scenario.files import InputFile, Origin, files_in
-from agentloop.scenario.graded import Python
 from agentloop.scenario.schema import Scenario
 from agentloop.textfile import read_toml
 from agentloop.trace.episode import EpisodeLog
@@ -85,9 +84,9 @@ class Run:
                 write_file(self.input_path(file), file.data)
 
     def allow_code_of(self, scenarios: Iterable[Scenario]) -> None:
-        """Lets the `python` checks of scenarios that the user named run. A run's own copies never do."""
+        """Lets the checks and compilers of scenarios that the user named run. A run's own copies never do."""
         for scenario in scenarios:
-            if any(isinstance(item.check, Python) and not item.check.code.frozen for item in scenario.items):
+            if any(not file.frozen for file in scenario.code):
                 self._named[scenario.id] = scenario
 
     def score_store(self, folder: Path) -> ScoreStore:

@@ -1,13 +1,10 @@
 """Calls the function of a `python` check. This runs in a worker, like every measurement."""
 
-import sys
 from collections.abc import Callable
-from functools import lru_cache
-from types import ModuleType
 
 from agentloop.plaintext import one_line
-from agentloop.scenario.files import InputFile
 from agentloop.scenario.graded import Python
+from agentloop.user_files import module_of
 
 
 class CheckFailed(Exception):
@@ -22,7 +19,8 @@ def call(check: Python, svg: str, png: bytes) -> tuple[float, str]:
             "file, as in `agentloop score RUN -s FILE` or `agentloop audit RUN -s FILE`"
         )
     try:
-        function: Callable[[str, bytes], object] = getattr(_module(check.code), check.function.split(":")[-1])
+        module = module_of(check.code.name, check.code.text)
+        function: Callable[[str, bytes], object] = getattr(module, check.function.split(":")[-1])
         result = function(svg, png)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - it is the user's code
         raise CheckFailed(one_line(f"{check.function} raised {type(error).__name__}: {error}", 300)) from None
@@ -30,11 +28,3 @@ def call(check: Python, svg: str, png: bytes) -> tuple[float, str]:
     if not hasattr(credit, "__float__") or not 0 <= float(credit) <= 1:
         raise CheckFailed(one_line(f"{check.function} must return 0 to 1, but returned {result!r}", 300))
     return float(credit), one_line(str(reason or f"{check.function} gave {float(credit):.3g}"), 300)
-
-
-@lru_cache(maxsize=16)
-def _module(code: InputFile) -> ModuleType:
-    module = ModuleType(f"agentloop_check_{code.sha256[:16]}")
-    sys.modules[module.__name__] = module  # dataclasses look their module up
-    exec(compile(code.data, code.name, "exec"), vars(module))
-    return module

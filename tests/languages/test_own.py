@@ -1,0 +1,75 @@
+"""A compiler of the user's own, with the manual's example."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from agentloop.errors import InputError
+from agentloop.render.renderer import render_text
+from agentloop.render.requirements import options_for
+from agentloop.scenario.library import load_scenario
+from agentloop.trace.run import Run
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "mermaid"
+ANSWER = (EXAMPLE / "constrained.mmd").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def task(tmp_path):
+    return shutil.copytree(EXAMPLE, tmp_path / "task") / "constrained.toml"
+
+
+def render(task, reply):
+    return render_text(reply, options_for(load_scenario(task)))
+
+
+def test_the_example_passes_its_own_rubric(cli, task):
+    assert "No problems in 1 file and 1 reference" in cli("scenarios", "lint", task).out
+
+
+def test_a_value_error_is_the_models_fault(task):
+    error = render(task, "```mermaid\nflowchart LR\n a --> b\n c[--> ]]\n```").error
+    assert error.code == "compile-error" and error.message.startswith("Line 3")
+
+
+@pytest.mark.parametrize(
+    ("code", "told"),
+    [
+        ("def compile(source, folder):\n    return {}[source]", "mermaid.py, line 2: KeyError"),
+        ("import not_installed", "mermaid.py, line 1: ModuleNotFoundError"),
+        ("def build(): ...", 'defines no function "compile"'),
+        ("def compile(source, folder): ...", "must return SVG or HTML"),
+        ("SUFFIX = 'mmd'", 'write it as ".mmd"'),
+        ("def compile(", "not valid Python"),
+    ],
+)
+def test_any_other_fault_is_the_users(code, told, task):
+    task.with_name("mermaid.py").write_text(code)
+    with pytest.raises(InputError, match=told):
+        render(task, "flowchart LR")
+
+
+def test_the_task_is_fingerprinted_by_its_compiler_and_not_by_where_that_is(task):
+    before = load_scenario(task).task_fingerprint
+    moved = task.with_name("mermaid.py").rename(task.parent.with_name("mermaid.py"))
+    task.write_text(task.read_text().replace('"mermaid.py', '"../mermaid.py'))
+    assert load_scenario(task).task_fingerprint == before
+    moved.write_text(moved.read_text() + "# changed\n")
+    assert load_scenario(task).task_fingerprint != before
+
+
+def test_a_stored_run_compiles_only_when_its_scenario_is_named_again(run, cli, provider, task, tmp_path):
+    compiler, calls = task.with_name("mermaid.py"), tmp_path / "calls"
+    noting = f"def compile(source, folder):\n    open({str(calls)!r}, 'a').write('x')\n"
+    compiler.write_text(compiler.read_text().replace("def compile(source, folder):\n", noting))
+    provider.script = lambda call: f"```mermaid\n{ANSWER}```"
+    run("--turns", 0, scenario=task)
+    assert [each.first.task for each in Run.open("run").scores().results().values()] == [100]
+
+    for command in (["audit"], ["score"], ["report", "--out", "site"]):
+        cli(command[0], "run", *command[1:])
+    assert "never runs code" in cli("extend", "run", "--repeats", 2, "--no-preflight", status=2).err
+    assert calls.read_text() == "x"
+    cli("extend", "run", "--repeats", 2, "--no-preflight", "-s", task)
+    assert calls.read_text() == "xx"

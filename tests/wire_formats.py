@@ -26,7 +26,7 @@ class Call:
         if "attempts at it" in self.text:
             return "pick"
         if self.text.startswith("You were given this task"):
-            return "inspect" if "Do not write any SVG yet" in self.text else "revise"
+            return "inspect" if "Do not write any " in self.text else "revise"
         return "judge" if "one JSON object" in self.text else "generate"
 
     @property

@@ -126,6 +126,9 @@ def _print_acceptance(table: "Acceptance") -> None:
 
     say(table.id, "bold")
     say(f"{table.prompt}\n")
+    if table.language != "svg":
+        windows = " and ".join(f"{width} by {height}" for width, height in table.viewports)
+        say(f"The answer is in {table.language}{f', and is shown at {windows} px' if windows else ''}.\n")
     if table.inputs:
         print_listing(
             "Inputs", "", [{"key": key, "files": ", ".join(each)} for key, each in table.inputs.items()]
@@ -136,7 +139,7 @@ def _print_acceptance(table: "Acceptance") -> None:
             "quoted words": f'"{each.quote}"' if each.quote else f"implied: {each.implied}",
             "dimension": each.dimension,
             "method": each.method,
-            "check": each.check,
+            "check": f"{each.check}, {each.viewport[0]} px wide" if each.viewport else each.check,
             "tolerance": each.tolerance,
             "requires": ", ".join(each.requires),
             "leaves out": each.leaves_out or "",

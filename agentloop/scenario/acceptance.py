@@ -17,7 +17,7 @@ from agentloop.scenario.checks import (
 )
 from agentloop.scenario.files import BY_NAME
 from agentloop.scenario.parts import PartSpec
-from agentloop.scenario.schema import LEAVES_OUT, Dimension, Item, Kind, Scenario
+from agentloop.scenario.schema import LEAVES_OUT, Dimension, Item, Kind, Scenario, Viewport
 
 
 class Criterion(Record):
@@ -31,6 +31,7 @@ class Criterion(Record):
     tolerance: str
     requires: tuple[str, ...]
     leaves_out: str | None
+    viewport: Viewport | None = None
 
     @classmethod
     def of(cls, item: Item) -> Self:
@@ -52,6 +53,8 @@ class Acceptance(Record):
     """What each of the scenario's dimensions leaves out."""
     inputs: dict[str, tuple[str, ...]] = {}
     """The names of the files that are sent with the prompt or added by the renderer, by their keys."""
+    language: str = "svg"
+    viewports: tuple[Viewport, ...] = ()
 
     @classmethod
     def of(cls, scenario: Scenario) -> Self:
@@ -67,12 +70,14 @@ class Acceptance(Record):
             parts={name: scenario.part(name) for name in scenario.part_names},
             dimensions={name: text for name, text in LEAVES_OUT.items() if name in used},
             inputs=_inputs(scenario),
+            language=scenario.language,
+            viewports=scenario.viewports,
         )
 
 
 def _inputs(scenario: Scenario) -> dict[str, tuple[str, ...]]:
     named = scenario.model_dump(
-        include={"pictures", "start", "unseen"}, exclude_defaults=True, context=BY_NAME
+        include={"pictures", "start", "files", "unseen"}, exclude_defaults=True, context=BY_NAME
     )
     named |= {f"unseen.{key}": names for key, names in named.pop("unseen", {}).items()}
     return {key: (names,) if isinstance(names, str) else tuple(names) for key, names in named.items()}

@@ -9,7 +9,7 @@ from agentloop.errors import InputError
 from agentloop.render.renderer import render_text
 from agentloop.render.requirements import options_for
 from agentloop.scenario.library import load_scenario
-from agentloop.trace.run import Run
+from tests.runs import only_card
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "mermaid"
 ANSWER = (EXAMPLE / "constrained.mmd").read_text(encoding="utf-8")
@@ -24,6 +24,7 @@ def render(task, reply):
     return render_text(reply, options_for(load_scenario(task)))
 
 
+@pytest.mark.library
 def test_the_example_passes_its_own_rubric(cli, task):
     assert "No problems in 1 file and 1 reference" in cli("scenarios", "lint", task).out
 
@@ -59,13 +60,14 @@ def test_the_task_is_fingerprinted_by_its_compiler_and_not_by_where_that_is(task
     assert load_scenario(task).task_fingerprint != before
 
 
+@pytest.mark.library
 def test_a_stored_run_compiles_only_when_its_scenario_is_named_again(run, cli, provider, task, tmp_path):
     compiler, calls = task.with_name("mermaid.py"), tmp_path / "calls"
     noting = f"def compile(source, folder):\n    open({str(calls)!r}, 'a').write('x')\n"
     compiler.write_text(compiler.read_text().replace("def compile(source, folder):\n", noting))
-    provider.script = lambda call: f"```mermaid\n{ANSWER}```"
+    provider.on("generate", f"```mermaid\n{ANSWER}```")
     run("--turns", 0, scenario=task)
-    assert [each.first.task for each in Run.open("run").scores().results().values()] == [100]
+    assert only_card().task == 1
 
     for command in (["audit"], ["score"], ["report", "--out", "site"]):
         cli(command[0], "run", *command[1:])

@@ -6,15 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import tomli_w
 
 from agentloop import api
 from agentloop.errors import InputError
 from agentloop.languages.catalogue import LANGUAGES
 from agentloop.languages.language import CompileError, Language, installed
 from agentloop.loop.catalogue import BUNDLED
+from agentloop.trace.run import Run
 from tests.agents.test_agent import notes, scripted  # noqa: F401
-from tests.provider import Says, svg
+from tests.provider import Says, answers, svg
 from tests.runs import only_card, only_log
+from tests.tui.user import piloted, using
 
 # Each is a right answer, and a text in it with its faulty version.
 ANSWERS = {
@@ -23,11 +26,13 @@ ANSWERS = {
         ('<h1 id="title">Sales</h1>', '<script>document.write("Sales")</script>'),
     ),
     "matplotlib": (
-        'import matplotlib.pyplot as plt\nfor n in (1, 2):\n    plt.bar(n, n)\nplt.title("Sales", gid="title")',
+        "import matplotlib.pyplot as plt\nfor n in (1, 2):\n    plt.bar(n, n)\n"
+        'plt.title("Sales", gid="title")',
         ("    plt.bar(n, n)", "    plt.barr(n, n)"),
     ),
     "vega-lite": (
-        '{"title": "Sales", "data": {"values": [{"n": 1}]},\n"mark": "bar",\n"encoding": {"y": {"field": "n"}}}',
+        '{"title": "Sales", "data": {"values": [{"n": 1}]},\n"mark": "bar",\n'
+        '"encoding": {"y": {"field": "n"}}}',
         ('"mark": "bar",', '"mark": "bar" "bar",'),
     ),
     "dot": ('digraph {\n  title [label="Sales"]\n  title -> shop\n}', ("title -> shop", "title -> -> shop")),
@@ -94,6 +99,7 @@ def test_look_patch_and_blind_mend_a_fault_and_the_run_can_be_read(name, run, cl
         return f"Here it is.\n{language.quoted(right if faulty in call.text else wrong)}"
 
     provider.script = model
+    provider.on("judge", answers)
     run("--arms", "look,patch,blind", "--turns", 2, scenario=write_task(name))
 
     log, line = only_log(), wrong[: wrong.index(faulty)].count("\n") + 1
@@ -124,10 +130,20 @@ def test_look_patch_and_blind_mend_a_fault_and_the_run_can_be_read(name, run, cl
     assert_the_replay_shows(sound.strip())
 
 
-def assert_the_replay_shows(text):
-    raise NotImplementedError
+@piloted
+async def assert_the_replay_shows(text):
+    async with using(Run.open("run"), size=(200, 50)) as user:
+        await user.sees("ranked by task")
+        await user.press("down", "enter")
+        await user.sees("sales")
+        await user.press("enter")
+        await user.sees("Critique")
+        await user.press("2")
+        await user.sees(text)
+        assert user.pictures
 
 
+@pytest.mark.library
 def test_every_bundled_workflow_speaks_the_tasks_language(squares, run, provider):
     def model(call):
         if call.step == "inspect":
@@ -136,11 +152,12 @@ def test_every_bundled_workflow_speaks_the_tasks_language(squares, run, provider
             return Says(None, calls=(("render", {"source": SQUARE}),))
         if "SEARCH" in call.text:
             return edit("other", "title")
-        if call.text.startswith("Show sales"):
+        if call.text.startswith("Show sales") and not call.history:
             return SQUARES.quoted("square other")
         return json.dumps({"choice": "1"}) if '"choice"' in call.text else SQUARES.quoted(SQUARE)
 
     provider.script = model
+    provider.on("judge", answers)
     run("--arms", ",".join(BUNDLED), "--turns", 1, scenario=squares)
 
     log = only_log()
@@ -152,6 +169,17 @@ def test_every_bundled_workflow_speaks_the_tasks_language(squares, run, provider
         if getattr(each, "code", None) and log.file(each.code).read_text() == SQUARE
     }
     assert mended == set(BUNDLED) - {"resample"} and api.audit("run").verdict == "pass"
+
+
+@pytest.mark.library
+def test_an_outside_agent_sends_its_source(squares, run, notes):  # noqa: F811
+    steps = f"note('tools', post('tools/list', {{}})); note('seen', call('render', source={SQUARE!r}))"
+    Path("agent.toml").write_text(tomli_w.dumps({"workflows": {"own": scripted(steps)}}))
+    run("--config", "agent.toml", "--arms", "own", "--judge", "none", scenario=squares)
+
+    assert "svg" not in json.dumps(notes["tools"]).lower()
+    assert "image" in [each["type"] for each in notes["seen"]["content"]]
+    assert only_card(arm="own", turn=1).task == 1
 
 
 def test_a_missing_extra_is_named_before_any_call(squares, run, provider, monkeypatch):

@@ -1,4 +1,4 @@
-"""The `work` suite's charts and diagrams."""
+"""The `work` suite's pages, charts and diagrams."""
 
 import asyncio
 from collections import Counter
@@ -9,7 +9,7 @@ from agentloop.commands.check import Checker
 from agentloop.render.requirements import options_for
 from agentloop.scenario.library import select, solution_of
 
-TASKS = {each.family: each for each in select(["work"]) if not each.is_a_page}
+TASKS = {each.family: each for each in select(["work"])}
 MISTAKES = [
     ("support-topics", ".sum()", ".max()", "totals"),
     ("support-topics", "axes.invert_yaxis()", "", "largest-on-top"),
@@ -23,7 +23,17 @@ MISTAKES = [
     ("service-map", ", dir=back", "", "queue-to-mailer"),
     ("order-states", "paid -> packed", "packed -> paid", "paid-to-packed"),
     ("shop-schema", ">postcode<", ">zip<", "addresses"),
+    ("pricing-plans", "flex: 1; ", "", "buttons-line-up"),
+    ("pricing-plans", "max-width: 800px", "max-width: 300px", "starter-first"),
+    ("invoice", "max-width: 600px", "max-width: 300px", "readable"),
+    ("invoice", 'src="logo.svg"', 'src="logo.png"', "logo"),
+    ("support-form", "40px 304px", "40px 40px", "clear-of-the-portal"),
+    ("support-form", "min-width: 0; ", "", "within-the-window"),
 ]
+
+
+def case(family, *more):
+    return pytest.param(family, *more, marks=[pytest.mark.browser] if TASKS[family].is_a_page else [])
 
 
 def failed(family, source, workers):
@@ -34,17 +44,27 @@ def failed(family, source, workers):
 
 
 def test_each_language_has_three_tasks_and_no_other_suite_has_them():
-    assert Counter(each.language for each in TASKS.values()) == {"matplotlib": 3, "vega-lite": 3, "dot": 3}
+    counts = Counter(each.language for each in TASKS.values())
+    assert counts == {"html": 3, "matplotlib": 3, "vega-lite": 3, "dot": 3}
     assert {each.language for each in select(["all"])} == {"svg"}
 
 
 @pytest.mark.library
-@pytest.mark.parametrize("family", TASKS)
+@pytest.mark.parametrize("family", [case(each) for each in TASKS])
 def test_the_reference_passes_every_measured_item(family, workers):
     assert failed(family, solution_of(family), workers) == {}
 
 
 @pytest.mark.library
-@pytest.mark.parametrize(("family", "right", "wrong", "item"), MISTAKES)
+@pytest.mark.parametrize(("family", "right", "wrong", "item"), [case(*each) for each in MISTAKES])
 def test_a_likely_mistake_fails_its_item(family, right, wrong, item, workers):
     assert item in failed(family, solution_of(family).replace(right, wrong), workers)
+
+
+def test_a_task_is_shown_with_its_language_windows_and_files(cli):
+    page = " ".join(cli("scenarios", "show", "pricing-plans").out.split())
+    assert "in html, and is shown at 1280 by 800 and 390 by 844 px" in page and "390 px wide" in page
+    assert (
+        "revenue.csv"
+        in cli("scenarios", "show", "regional-revenue", "--format", "json").json["inputs"]["files"]
+    )

@@ -22,7 +22,8 @@ main > div { width: 200px; height: 120px; background: white }
 #lid, #under { position: absolute; left: 0; top: 400px; width: 80px; height: 40px; background: red }
 #lid { left: 40px; background: black }
 </style>
-<main><div id="card-1"><div id="avatar"></div></div><div id="Card_2"><p id="note">Plain words</p><b id="tag"></b></div></main>
+<main><div id="card-1"><div id="avatar"></div></div>
+<div id="Card_2"><p id="note">Plain words</p><b id="tag"></b></div></main>
 <div id="wide"></div><div id="gone" hidden>Gone</div><div id="faded" style="opacity: 0">Faded</div>
 <div id="under"></div><div id="lid"></div>"""
 PROMPT = "card-1 card-2 avatar note tag wide gone faded under lid absent"

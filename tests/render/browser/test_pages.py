@@ -73,7 +73,8 @@ def test_a_page_runs_nothing_and_loads_only_the_scenarios_files(show, tmp_path):
 @slow
 @pytest.mark.browser
 def test_each_window_is_shown_at_full_height_up_to_the_limit(show):
-    body = "<style>div { height: 250vh; background: red } @media (width < 150px) { div { background: blue } }</style><div></div>"
+    body = """<style>div { height: 250vh; background: red }
+    @media (width < 150px) { div { background: blue } }</style><div></div>"""
     assert opened(show(body).png).size == (200, 250)
     assert opened(show(body, size=256).png).size == (100, 125)
     both = opened(show(body, viewports=((200, 100), (120, 200))).png)

@@ -35,7 +35,7 @@ def parse_toml(text: str, where: object) -> dict[str, object]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        hint = "; it has no-break spaces, which must be plain ones outside a string" * ("\u00a0" in text)
+        hint = "; it has no-break spaces, which must be plain ones outside a string" if "\xa0" in text else ""
         raise InputError(f"{where}: not valid TOML: {error}{hint}") from None
     except RecursionError:
         raise InputError(f"{where}: not valid TOML: it is nested too deeply") from None

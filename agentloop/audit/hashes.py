@@ -105,10 +105,8 @@ def _cause(path: Path) -> str:
     """A run is written with bare line feeds."""
     data = path.read_bytes()
     converted = path.suffix != ".png" and data.count(b"\r\n") == data.count(b"\n") > 0
-    return (
-        "; its line ends are now CRLF, as Git's autocrlf makes them (add `* -text` to .gitattributes)"
-        * converted
-    )
+    hint = "; its line ends are now CRLF, as Git's autocrlf makes them (add `* -text` to .gitattributes)"
+    return hint if converted else ""
 
 
 def _stored_files(value: object) -> Iterator[StoredFile]:

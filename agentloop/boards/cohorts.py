@@ -65,7 +65,7 @@ class Cohort(Record):
     @property
     def title(self) -> str:
         board = f"Looped board, {listed([*self.arms] or [self.arm], 4)}" if self.arm else "One-shot board"
-        board += " on unseen tasks" * self.unseen
+        board += " on unseen tasks" if self.unseen else ""
         return f"{board} (scripted)" if self.scripted else board
 
     @property

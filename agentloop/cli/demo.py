@@ -61,7 +61,7 @@ def _show_recorded_run() -> Path:
     if not (folder := place_of("demo", REPLICA.arms)).exists():
         tell("Drawing and scoring a real model's recorded replies. This is done once.")
         with showing_progress(lambda _: _AGAIN) as watcher:
-            rebuild(folder, watcher=watcher)
+            rebuild(folder, REPLICA, watcher)
     (found,) = compare(folder).summaries
     unseen = (
         f"{copy_recorded_run()} has the same model on unseen tasks. "

@@ -139,7 +139,8 @@ def run_with_progress(
         tell(
             "Some replies came with no token counts, so the cap counted each as the most that it could cost."
         )
-    tell(f"The run is incomplete. {'Mend the cause, and then ' * lasting}{advice(outcome.folder)}{hint}")
+    first = "Mend the cause, and then " if lasting else ""
+    tell(f"The run is incomplete. {first}{advice(outcome.folder)}{hint}")
     raise typer.Exit(1)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentloop.commands.run import run
-from agentloop.demo.recorded import MODEL, REPLICA, draft_of, recorded_replies
+from agentloop.demo.recorded import MODEL, draft_of, recorded_replies
 from agentloop.demo.replies import RecordedModel, read_replies
 from agentloop.errors import AgentloopError
 from agentloop.runner.config import RunConfig
@@ -12,8 +12,8 @@ from agentloop.runner.progress import Watcher
 from agentloop.runner.resources import Hooks
 
 
-def rebuild(folder: Path, config: RunConfig = REPLICA, watcher: Watcher = lambda _: None) -> None:
-    """The replies go through the real workflows, renderer and scorer. `config` may ask for a part."""
+def rebuild(folder: Path, config: RunConfig, watcher: Watcher = lambda _: None) -> None:
+    """The replies go through the real workflows, renderer and scorer. `config` is `REPLICA`, or a part."""
     model = RecordedModel(read_replies(recorded_replies()), config.selected())
     hooks = Hooks(lambda progress: watcher(replace(progress, folder=folder)), backends={MODEL.name: model})
     with draft_of(folder) as draft:

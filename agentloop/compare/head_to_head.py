@@ -65,7 +65,7 @@ def matches_among(entries: Sequence[RowData], metric: Metric = "task") -> tuple[
         gap = ours.minus(theirs, shared)
         if (gap.mean or 0) < 0:
             one, other, gap = other, one, theirs.minus(ours, shared)
-        board = f"{arm or 'first'}{'-unseen' * one.unseen}"
+        board = f"{arm or 'first'}{'-unseen' if one.unseen else ''}"
         group = f"across-{board}" if differs else _group(one)
         if len(native) == 1:
             group, differs = f"imported-{board}", _besides_origin(one, other)

@@ -54,7 +54,7 @@ def runnable(name: str, workflow: Workflow) -> tuple[str, ...]:
         word, *more = program.split() or [""]
         advice = "give each argument as a string of its own" if more else "check its spelling and your PATH"
         advice = "make it executable, or name its interpreter first" if _is_file(Path(), program) else advice
-        raise InputError(f'the workflow "{name}": cannot run "{word}{" ..." * bool(more)}"; {advice}')
+        raise InputError(f'the workflow "{name}": cannot run "{word}{" ..." if more else ""}"; {advice}')
     is_shell = any(Path(each).name in _SHELLS for each in (program, *arguments))
     if is_shell and any(re.fullmatch(r"-\w*c", a) and "{prompt}" in b for a, b in pairwise(arguments)):
         raise InputError(

@@ -1,9 +1,12 @@
+import re
 from pathlib import Path
 
 import pytest
 
 from agentloop import api
-from agentloop.demo.recorded import copy_recorded_run, recorded_run
+from agentloop.commands.rebuild import rebuild
+from agentloop.demo.recorded import REPLICA, copy_recorded_run, place_of, recorded_replies, recorded_run
+from agentloop.errors import AgentloopError
 
 
 def scores(rows, arm=None):
@@ -30,17 +33,39 @@ def test_with_a_browser_one_pelican_is_fine_as_a_still_and_drifts_when_played(cl
     assert kinds["constrained"] == 1 > kinds["animated"] > 0
 
 
-def test_the_demo_opens_with_the_recorded_runs_finding_and_copies_it_once(cli, tmp_path):
+def test_the_demo_opens_with_the_recorded_runs_and_makes_each_once(cli, tmp_path, monkeypatch):
+    part = REPLICA.changed(scenarios=["marbled-paper/replica@2.0"], arms=["blind", "one_fix"])
+    monkeypatch.setattr("agentloop.demo.recorded.REPLICA", part)
+
     out = cli("demo", "--no-animation").out
 
     assert out.startswith("Recorded from a strong reasoning model, with no token counts or prices.")
-    assert "looking added" in out and "cannot tell whether looking" not in out
-    (notes := tmp_path / "traces/demo/notes.txt").write_text("mine")
-    assert copy_recorded_run() == Path("traces/demo") and notes.read_text() == "mine"
+    assert "one_fix" in out and "by construction" in out
+    (notes := tmp_path / "traces/demo-unseen/notes.txt").write_text("mine")
+    assert copy_recorded_run() == Path("traces/demo-unseen") and notes.read_text() == "mine"
+    assert place_of("demo", part.arms) == Path("traces/demo")
+    assert place_of("demo", REPLICA.arms) == Path("traces/demo-2")
 
 
-def test_a_users_own_traces_demo_is_left_alone(cli, tmp_path):
-    (own := tmp_path / "traces/demo").mkdir(parents=True)
+def test_a_request_that_the_model_was_never_asked_leaves_no_run(tmp_path):
+    other = REPLICA.changed(scenarios=["marbled-paper/replica@2.0"], arms=["patch"])
+    with pytest.raises(AgentloopError, match="no reply to this"):
+        rebuild(tmp_path / "demo", other)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.library
+def test_the_whole_replica_run_is_rebuilt_intact_and_is_the_one_in_the_docs(cli, tmp_path):
+    rebuild(folder := tmp_path / "demo", REPLICA)
+
+    assert api.audit(folder, repeat=False).verdict == "pass"
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    (board,) = re.findall(r"^```\n(Workflows.*?)^```", readme, re.DOTALL | re.MULTILINE)
+    assert set(board.splitlines()) <= set(cli("compare", folder).out.splitlines())
+
+
+def test_a_users_own_folder_of_that_name_is_left_alone(cli, tmp_path):
+    (own := tmp_path / "traces/demo-unseen").mkdir(parents=True)
     (own / "notes.txt").write_text("mine")
 
     assert api.Run.open(copy_recorded_run()).name.startswith("recorded-")
@@ -48,7 +73,8 @@ def test_a_users_own_traces_demo_is_left_alone(cli, tmp_path):
 
 
 def test_the_recorded_run_is_small_and_intact():
-    assert sum(file.stat().st_size for file in recorded_run().rglob("*") if file.is_file()) <= 5_000_000
+    files = [recorded_replies(), *(file for file in recorded_run().rglob("*") if file.is_file())]
+    assert sum(file.stat().st_size for file in files) <= 10_000_000
     assert api.audit(recorded_run(), repeat=False).verdict == "pass"
 
 

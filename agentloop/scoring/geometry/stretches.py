@@ -94,7 +94,7 @@ def stretches_of(shapes: Sequence[Element]) -> Iterator[Stretch]:
             spaced |= span not in begun and _starts_a_line(span)
             begun.add(span)
             if words.strip() and (span in own or not is_html(span)):
-                yield Stretch(text, number, span, re.sub(r"\s+", " ", " " * spaced + words))
+                yield Stretch(text, number, span, re.sub(r"\s+", " ", f" {words}" if spaced else words))
             spaced = not words.strip() and (spaced or bool(words))
 
 

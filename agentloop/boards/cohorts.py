@@ -70,11 +70,15 @@ class Cohort(Record):
 
     @property
     def conditions(self) -> str:
+        return f"{counted(len(self.task), 'scenario')}, {self.limits_and_judge}"
+
+    @property
+    def limits_and_judge(self) -> str:
         turns = self.protocol.get("turns")
         limit = [f"up to {counted(int(turns), 'revision')}"] if turns else []
         limit += [f"{most} for {arm}" for arm, most in self.arms.items() if turns and most != int(turns)]
         judge = f"judged by {self.judge}" if self.judge else "measured only"
-        return ", ".join([counted(len(self.task), "scenario"), *limit, judge])
+        return ", ".join([*limit, judge])
 
     def differences(self, other: "Cohort") -> list[str]:
         """Why the two cannot be ranked together, apart from their arms."""

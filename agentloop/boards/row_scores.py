@@ -49,6 +49,12 @@ class RowScores:
     def mean(self) -> float | None:
         return mean_of(self.alone)
 
+    def mean_over(self, other: "RowScores") -> float | None:
+        """Of the episodes that `other` has a score for. None if this row lacks one of them."""
+        if not other.values.keys() <= self.values.keys():
+            return None
+        return replace(self, values={place: self.values[place] for place in other.values}).mean
+
     def tested(self) -> Difference:
         """The intervals of the score itself."""
         return paired_test(self.alone, self.entry.source.standard)

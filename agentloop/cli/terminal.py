@@ -82,7 +82,7 @@ def _table(columns: list[Column], *, wrap: bool) -> Table:
         table.add_column(
             Text(one_line(column.heading)),
             justify="right" if column.numeric else "left",
-            style="bold" if column.heading == "task" else "",
+            style="bold" if column.id == "score" else "",
             no_wrap=column.numeric or not wrap,
             overflow="fold",
         )

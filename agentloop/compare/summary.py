@@ -28,7 +28,7 @@ class SummaryRow(Record):
     first: float | None
     final: float | None
     gain: Difference
-    """All three in the summary's `metric`."""
+    """All three in the summary's `metric`, and over the same episodes."""
     on_board: LoopedRow | Row
     """With its rank, cost, pace and marks."""
     sweep: Arm | None = None
@@ -60,7 +60,10 @@ class Summary(Record):
     findings: tuple[str, ...]
     fixed: tuple[MovedItem, ...]
     broken: tuple[MovedItem, ...]
-    """From first shot to final drawing, most often first. Control arms are left out."""
+    """From first shot to final drawing, most often first, with all that tie for the last place.
+
+    Control arms are left out.
+    """
     margin: float = SMALLEST_EFFECT
     spend: Spend | None = None
     """Where every episode was cut off, if it was."""
@@ -118,7 +121,7 @@ def _row(title: str, scores: RowScores, on_board: Row, metric: Metric) -> Summar
     return SummaryRow(
         title=title,
         arm=arm,
-        first=first.mean,
+        first=first.mean_over(scores),
         final=scores.mean if arm else None,
         gain=scores.minus(first) if arm else Difference(),
         on_board=on_board,
@@ -150,5 +153,6 @@ def _moved(entries: Sequence[RowData], move: Move) -> tuple[MovedItem, ...]:
         # A drawing that did not render fails every item, and that says nothing about any one of them.
         if how == move and pair.result.first and pair.result.first.rendered
     )
-    most = sorted(counts, key=lambda each: (-counts[each], each))[:MOST_ITEMS]
+    least = min((count for _, count in counts.most_common(MOST_ITEMS)), default=0)
+    most = sorted((each for each in counts if counts[each] >= least), key=lambda each: (-counts[each], each))
     return tuple(MovedItem(family=family, item=item, episodes=counts[family, item]) for family, item in most)

@@ -44,6 +44,8 @@ class Curve(Record):
     episodes: int
     steps: tuple[Step, ...]
     unseen: bool = False
+    scenarios: int = 0
+    """How many those episodes are of. The `measured` scale leaves out any that only a judge can score."""
 
 
 class Stops(Record):
@@ -174,6 +176,7 @@ def _curve(entry: RowData, arm: Arm, scale: Scale, episodes: dict[EpisodeKey, li
         arm=arm,
         scale=scale,
         episodes=len(episodes),
+        scenarios=len({key.scenario for key in episodes}),
         steps=tuple(steps),
         unseen=entry.unseen,
     )

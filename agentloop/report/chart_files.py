@@ -14,7 +14,7 @@ from agentloop.report.folder import Draft
 from agentloop.report.labels import LINE_HEIGHT, text_width
 from agentloop.report.links import SiteLinks
 from agentloop.report.pages import CHART_STYLES, read_styles
-from agentloop.report.plot import wrapped, write_text
+from agentloop.report.plot import draw_dot, wrapped, write_text
 
 _MARGIN, _PNG_SCALE = 16, 1.5
 
@@ -64,7 +64,7 @@ def _write_header(header: etree._Element, chart: Chart, caption: str, width: flo
         if x + text_width(name) + 16 > width:
             x, y = 0, y + LINE_HEIGHT
         swatch = etree.SubElement(header, "g", {"class": links.colour(arm)})
-        etree.SubElement(swatch, "circle", {"class": "dot"}, cx=str(x + 6), cy=str(y + 8), r="5")
+        draw_dot(swatch, x + 6, y + 8, 5)
         write_text(header, name, x + 16, y, "detail")
         x += text_width(name) + 32
-    return y + (LINE_HEIGHT + 4) * bool(chart.legend)
+    return y + LINE_HEIGHT + 4 if chart.legend else y

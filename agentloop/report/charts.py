@@ -1,22 +1,23 @@
 """The report's charts. Rows of different rankings never share one, and every point is a link."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from markupsafe import Markup
 
 from agentloop.boards.figures import points
-from agentloop.boards.row_data import RowData, task_of
+from agentloop.boards.row_data import Reader, RowData, task_of
 from agentloop.boards.stats import mean, scenario_means
 from agentloop.compare.contrasts import FIRST, Contrast
 from agentloop.compare.turns import Curve
 from agentloop.models.protocol import Usage
+from agentloop.plaintext import counted
 from agentloop.report.axes import linear_axis, score_axis, spending_axis
 from agentloop.report.labels import text_width
-from agentloop.report.links import FRONTIER, SiteLinks, nth_colour
-from agentloop.report.plot import WIDE, WIDTH, Axis, Point, Series, plot
+from agentloop.report.links import FRONTIER, SiteLinks
+from agentloop.report.plot import MARKERS, WIDE, WIDTH, Axis, Point, Series, plot
 
 _MOST_SCENARIO_DOTS, _MOST_FIRST_SHOTS = 300, 8
 _Place = tuple[str, str, str | None]
@@ -47,6 +48,8 @@ class Line:
     name: str
     points: Sequence[Point]
     dashed: bool = False
+    model: str = ""
+    """Its short name, where the chart has several."""
 
 
 def comparable(entries: Sequence[RowData]) -> list[list[RowData]]:
@@ -108,6 +111,7 @@ def first_against_final(entries: Sequence[RowData], links: SiteLinks) -> Chart |
     title, about = "First shot against final", "Above the diagonal, the final drawing scored more."
     if len(rows) < sum(len(each.points) for each in scenarios) <= _MOST_SCENARIO_DOTS:
         rows, about = scenarios + rows, f"{about} Small dots are single scenarios."
+    about += f" {covering(scenarios_scored(entry) for entry in entries)}"
     diagonal = Series("guide", [Point(0, 0), Point(100, 100)], joined=True)
     svg = plot(title, score_axis("first shot"), score_axis("final"), [diagonal, *rows])
     return Chart(title, about, svg, _arms(entries))
@@ -162,6 +166,7 @@ def score_against_cost(entries: Sequence[RowData], links: SiteLinks) -> Chart | 
     about += " First shots off the frontier are left out." if crowded else ""
     about += "" if measure == "cost" else " No call has a price."
     about += f" Rows of unknown {measure} are left out." if unknown else ""
+    about += f" {covering(scenarios_scored(e) for e, _, _ in rows if (e.run, e.model, e.arm) in dots)}"
     legend, height = [FIRST, *_arms(entries), FRONTIER], min(640, 400 + 8 * len(dots))
     return Chart(title, about, drawn(WIDE, height, 10), legend, drawn(WIDTH, height - 60, 4))
 
@@ -176,21 +181,29 @@ def frontier(dots: Sequence[Point]) -> list[Point]:
 
 
 def score_by_turn(whose: str, curves: Sequence[Curve], links: SiteLinks) -> list[Chart]:
-    """The curves of one model or of one workflow, with a chart for each scale."""
+    """The curves of one model or of one workflow, with a chart for each scale and set of markers."""
     scales = dict.fromkeys(curve.scale for curve in curves if len(curve.steps) > 1)
-    return [_by_turn(whose, [each for each in curves if each.scale == scale], links) for scale in scales]
+    charts = []
+    for scale in scales:
+        own = [each for each in curves if each.scale == scale]
+        size = MARKERS if len({(each.run, each.model) for each in own}) > 1 else len(own)
+        for start in range(0, len(own), size):
+            part = f", models {start + 1} to {min(start + size, len(own))}" if own[size:] else ""
+            charts.append(_by_turn(whose + part, own[start : start + size], links))
+    return charts
 
 
 def _by_turn(whose: str, curves: Sequence[Curve], links: SiteLinks) -> Chart:
-    names = short_names([(each.run, each.model, each.arm) for each in curves]).values()
     lines = [
-        Line(curve.arm, name, _steps(curve, name, links), any(step.score is None for step in curve.steps))
-        for curve, name in zip(curves, names, strict=True)
+        replace(
+            line, points=_steps(curve, line.name, links), dashed=any(s.score is None for s in curve.steps)
+        )
+        for curve, line in zip(curves, named_lines(curves), strict=True)
     ]
     last, measured = max(len(curve.steps) for curve in curves) - 1, curves[0].scale == "measured"
     turns: dict[float, str] = {turn: str(turn or FIRST) for turn in range(0, last + 1, 1 + last // 8)}
     title = ("Measured score by turn" if measured else "Score by turn") + (f": {whose}" if whose else "")
-    about = "Episodes that stopped are carried forward."
+    about = f"{covering(each.scenarios for each in curves)} Episodes that stopped are carried forward."
     if any(line.dashed for line in lines):
         about += " Dashes cross turns that the judge did not see."
     return line_chart(
@@ -198,19 +211,46 @@ def _by_turn(whose: str, curves: Sequence[Curve], links: SiteLinks) -> Chart:
     )
 
 
+def named_lines(rows: Sequence[Curve | RowData]) -> list[Line]:
+    """A line for each, with no points yet."""
+    names = short_names([(each.run, each.model, each.arm) for each in rows])
+    models = short_names(list(dict.fromkeys((each.run, each.model, None) for each in rows)))
+    return [
+        Line(
+            each.arm or "",
+            names[each.run, each.model, each.arm],
+            (),
+            model=models[each.run, each.model, None] if len(models) > 1 else "",
+        )
+        for each in rows
+    ]
+
+
+def scenarios_scored(entry: RowData, read: Reader = task_of) -> int:
+    return len({each.scenario for each in entry.observe(read)})
+
+
+def covering(scenarios: Iterable[int]) -> str:
+    """From how many each row of a chart has. That may be fewer than the run has."""
+    counts = [each for each in scenarios if each] or [0]
+    least, most = min(counts), max(counts)
+    return f"It covers {counted(most, 'scenario')}" + (f", some rows only {least}." if least < most else ".")
+
+
 def line_chart(
     title: str, about: str, x: Axis, lines: Sequence[Line], links: SiteLinks, *, measured: bool
 ) -> Chart:
-    """Of scores, with each line named at its end. Colours are the arms' own if each has one line."""
-    by_arm = len({line.arm for line in lines}) == len(lines)
+    """Of scores, with each line named at its end. A colour is an arm, and a marker a model."""
+    models = list(dict.fromkeys(line.model for line in lines if line.model))
     series = [
         Series(
-            (links.colour(line.arm) if by_arm else nth_colour(place)) + (" dashed" if line.dashed else ""),
+            links.colour(line.arm) + (" dashed" if line.dashed else ""),
             [*line.points[:-1], replace(line.points[-1], label=line.name)],
             joined=True,
-            radius=4,
+            radius=4.5 if models else 4,
+            marker=models.index(line.model) if models else None,
         )
-        for place, line in enumerate(lines)
+        for line in lines
     ]
     y = score_axis("measured score" if measured else "score", [p.y for each in lines for p in each.points])
     if measured:
@@ -219,9 +259,11 @@ def line_chart(
 
     def drawn(width: int) -> Markup:
         room = longest + 16 if longest < 0.45 * width else 40
-        return plot(title, x, y, series[::-1], height, width=width, margin_right=max(40, room))
+        return plot(
+            title, x, y, series[::-1], height, width=width, margin_right=max(40, room), markers=models
+        )
 
-    return Chart(title, about, drawn(WIDE), [line.arm for line in lines] if by_arm else [], drawn(WIDTH))
+    return Chart(title, about, drawn(WIDE), list(dict.fromkeys(line.arm for line in lines)), drawn(WIDTH))
 
 
 def _steps(curve: Curve, name: str, links: SiteLinks) -> list[Point]:
@@ -250,8 +292,9 @@ def short_names(rows: Sequence[_Place]) -> Mapping[_Place, str]:
     in_several_runs = len({(model, arm) for _, model, arm in rows}) < len(rows)
 
     def name(run: str, model: str, arm: str | None) -> str:
-        parts = [tails[model]] * (len(models) > 1)
-        parts += [arm or "first shot"] * (len(arms) > 1 or not parts)
+        parts = [tails[model]] if len(models) > 1 or (in_several_runs and len(arms) == 1) else []
+        if len(arms) > 1 or not parts:
+            parts.append(arm or "first shot")
         return ", ".join(parts) + (f" in {run}" if in_several_runs else "")
 
     return {row: name(*row) for row in rows}

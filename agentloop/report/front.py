@@ -5,15 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from agentloop.boards.figures import dollars
+from agentloop.boards.row_data import RowData
 from agentloop.boards.scored_run import ScoredRun
 from agentloop.compare.comparison import Comparison
+from agentloop.compare.contrasts import FIRST
 from agentloop.compare.summary import Summary, SummaryRow
 from agentloop.models.protocol import Usage
 from agentloop.plaintext import counted, listed
+from agentloop.report.answer import did_looking_help
 from agentloop.report.episodes import arms_of, keys_of
 from agentloop.report.scenarios import Attempt, ScenarioView
 from agentloop.tables.sheet import Sheet
-from agentloop.tables.summary import best_and_cheapest, particulars, summary_sheet
+from agentloop.tables.summary import best_and_cheapest, particulars, summary_sheet, top_title
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,18 @@ class Ranking:
     best: SummaryRow | None
     sentences: list[str]
     findings: Sequence[str]
+    top_title: str
+    answer: str
+    """To the page's title."""
 
     @classmethod
-    def of(cls, summary: Summary) -> "Ranking":
+    def of(cls, summary: Summary, entries: Sequence[RowData], comparison: Comparison) -> "Ranking":
         best = None if summary.best is None else summary.rows[summary.best]
         sentences = [*best_and_cheapest(summary), *particulars(summary)]
-        return cls(summary_sheet(summary), best, sentences, summary.findings)
+        answer = did_looking_help(summary, entries, comparison.contrasts)
+        if not summary.cohort.arm and sentences:
+            answer, *sentences = sentences
+        return cls(summary_sheet(summary), best, sentences, summary.findings, top_title(summary), answer)
 
 
 def what_was_measured(sources: Sequence[ScoredRun]) -> str:
@@ -53,8 +62,21 @@ def total_cost(comparison: Comparison, judging: Iterable[Usage]) -> str:
     if unpriced and not any(known.values()):
         return "Total cost: unknown, since no price was recorded."
     split = " and ".join(f"{dollars(cost)} for {name}" for name, cost in known.items() if cost)
-    total = f"Total cost: {'at least ' * unpriced}{dollars(sum(known.values()))}"
-    return total + f" ({split})" * bool(split) + (", since some calls have no price." if unpriced else ".")
+    total = dollars(sum(known.values())) + (f" ({split})" if split else "")
+    if unpriced:
+        return f"Total cost: at least {total}, since some calls have no price."
+    return f"Total cost: {total}."
+
+
+def shared_cost(comparison: Comparison) -> str | None:
+    """Why the costs of the rows add up to more than the total for drawing."""
+    shared = [bill.drawing[FIRST].cost for bill in comparison.bills if len(bill.drawing) > 2]
+    if not any(shared):
+        return None
+    return (
+        f"A model's workflows share its first shots ({dollars(sum(filter(None, shared)))}). "
+        "Each row's cost includes them, and the total counts them once."
+    )
 
 
 def in_ranked_order(attempts: Sequence[Attempt], comparison: Comparison) -> list[Attempt]:

@@ -117,8 +117,8 @@ class GalleryBuilder:
         return self.thumbnails.get((entry.source.name, key, arm if turn else None, turn))
 
 
-def model_folder(run: str, model: str) -> str:
-    return f"models/{file_name(run)}/{file_name(model)}"
+def model_folder(run: str, model: str, unseen: bool = False) -> str:
+    return f"models/{file_name(run)}/{file_name(model)}" + ("/unseen-tasks" if unseen else "")
 
 
 def model_page(run: str, model: str) -> str:
@@ -126,8 +126,8 @@ def model_page(run: str, model: str) -> str:
 
 
 def _gallery(entry: RowData, name: str, about: str, sections: dict[str, list[Strip]]) -> Gallery:
-    folder = f"{model_folder(entry.run, entry.model)}{'/unseen-tasks' * entry.unseen}/{name}"
-    title = f"{entry.model}: {name}" + " on unseen tasks" * entry.unseen
+    folder = f"{model_folder(entry.run, entry.model, entry.unseen)}/{name}"
+    title = f"{entry.model}: {name}" + (" on unseen tasks" if entry.unseen else "")
     return Gallery(folder, title, about, sections, marks_of(entry), ((entry.run, entry.model),))
 
 

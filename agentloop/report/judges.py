@@ -23,7 +23,7 @@ class JudgeView:
     mistakes: dict[str, list[tuple[Mistake, str | None]]]
     """By family or trap, each with its picture if that is at hand."""
 
-    def cell(self, test: str, _column: str) -> str:
+    def cell(self, test: str, _column: object) -> str:
         return f"{self.page}#{test}" if test in self.mistakes else self.page
 
 

@@ -16,20 +16,22 @@ from agentloop.report import gallery_builder
 from agentloop.report.gallery import Gallery
 from agentloop.report.gallery_builder import GalleryBuilder, model_page
 from agentloop.tables.compare import title_of
+from agentloop.tables.sheet import ColumnId
 
 FRONTIER = "frontier"
 _COLOURS = 7
-_SECTION_BY_COLUMN = gallery_builder.KINDS | {
+_SECTION_BY_COLUMN: dict[ColumnId | None, str] = {
+    **gallery_builder.KINDS,
     "missing": gallery_builder.MISSING,
     "coverage": gallery_builder.MISSING,
     "bounds": gallery_builder.MISSING,
     "unrenderable": gallery_builder.UNRENDERED,
-    "fell back": gallery_builder.FELL_BACK,
+    "fell-back": gallery_builder.FELL_BACK,
     "unclear": gallery_builder.UNCLEAR,
-    "with a measured item failing": gallery_builder.PREMATURE,
+    "premature": gallery_builder.PREMATURE,
     "improved": gallery_builder.IMPROVED,
     "unchanged": gallery_builder.UNCHANGED,
-    "made worse": gallery_builder.WORSENED,
+    "worsened": gallery_builder.WORSENED,
     "repair": gallery_builder.REPAIRS,
 }
 
@@ -47,10 +49,6 @@ class Whose(Protocol):
 
 def whose(record: Whose) -> tuple[str, str, bool]:
     return record.run, record.model, record.unseen
-
-
-def nth_colour(place: int) -> str:
-    return f"arm-{place % _COLOURS}"
 
 
 class SiteLinks:
@@ -72,7 +70,7 @@ class SiteLinks:
     def colour(self, arm: str | None) -> str:
         """The CSS class of an arm, of the first shot or of the frontier."""
         if arm in self._arms:
-            return nth_colour(self._arms.index(arm))
+            return f"arm-{self._arms.index(arm) % _COLOURS}"
         return FRONTIER if arm == FRONTIER else FIRST
 
     def __iter__(self) -> Iterator[Gallery]:
@@ -93,18 +91,17 @@ class SiteLinks:
     def model_page(self, run: str, model: str) -> str:
         return model_page(run, model)
 
-    def cell(self, subject: object, column: str) -> str:
-        """For a cell of a `Sheet`, from its line's subject and its column's heading."""
+    def cell(self, subject: object, column: ColumnId | None) -> str:
+        """For a cell of a `Sheet`, from its line's subject and its column's id."""
         section = _SECTION_BY_COLUMN.get(column)
         match subject:
+            case SummaryRow() if column == "first":
+                return self.gallery_of(subject.on_board, None).href()
             case SummaryRow():
-                row, compared = subject.on_board, column in ("gain", "95% CI", "on these tasks")
-                if column == FIRST:
-                    return self.gallery_of(row, None).href()
-                return self.cell(row, "gain" if compared else column)
+                return self.cell(subject.on_board, column)
             case Row() if column == "model":
                 return self.model_page(subject.run, subject.model)
-            case LoopedRow() if column in ("gain", "gain CI"):
+            case LoopedRow() if column in ("gain", "gain-interval"):
                 return self.gallery_of(subject, f"{subject.arm}-{FIRST}").href()
             case LoopedRow() | Stops() | Curve():
                 return self.gallery_of(subject, subject.arm).href(section)

@@ -18,7 +18,8 @@ from agentloop.report.charts import Chart
 from agentloop.report.gallery import Gallery, Strip
 from agentloop.report.gallery_builder import IMPROVED, UNCHANGED, WORSENED
 from agentloop.report.links import SiteLinks, whose
-from agentloop.report.spend_chart import MOST_LINES, score_against_spend
+from agentloop.report.plot import MARKERS
+from agentloop.report.spend_chart import score_against_spend
 from agentloop.scenario.schema import DIMENSIONS, Kind
 from agentloop.tables.boards import sheets
 from agentloop.tables.compare import belongs, model_sheets, title_of
@@ -81,8 +82,8 @@ def board_tables(boards: Boards) -> list[tuple[Sheet, Sheet]]:
     parts = {*DIMENSIONS, *get_args(Kind)}
     tables = []
     for sheet in sheets(boards):
-        main = tuple(column for column in sheet.columns if column.heading not in parts)
-        split = tuple(column for column in sheet.columns if column.key or column.heading in parts)
+        main = tuple(column for column in sheet.columns if column.id not in parts)
+        split = tuple(column for column in sheet.columns if column.key or column.id in parts)
         tables.append((replace(sheet, columns=main), replace(sheet, columns=split)))
     return tables
 
@@ -97,14 +98,13 @@ def chart_groups(entries: Sequence[RowData], comparison: Comparison, links: Site
         else:
             arms = {curve.arm: [each for each in curves if each.arm == curve.arm] for curve in curves}
             by_turn = [chart for arm, own in arms.items() for chart in charts.score_by_turn(arm, own, links)]
-        by_spend = score_against_spend(group, links) if 1 < len(group) <= MOST_LINES else None
+        by_spend = score_against_spend(group, links) if 1 < len(group) <= MARKERS else None
         by_cost = list(filter(None, [charts.score_against_cost(group, links), by_spend]))
         priced = any(result.usage(entry.arm).cost for entry in group for result in entry.results)
         cohort, runs = group[0].cohort, list(dict.fromkeys(entry.run for entry in group))
         marks = (mark for entry in group for mark in marks_of(entry) if mark not in cohort.conditions)
-        caveats = dict.fromkeys(
-            [*["unseen tasks"] * cohort.unseen, *(f"run {run}" for run in runs), cohort.conditions, *marks]
-        )
+        tasks = ["unseen tasks"] if cohort.unseen else []
+        caveats = dict.fromkeys([*tasks, *(f"run {run}" for run in runs), cohort.limits_and_judge, *marks])
         drawn = by_cost + by_turn if priced else by_turn + by_cost
         groups.append(ChartGroup(cohort, runs, drawn, ", ".join(caveats)))
     return [group for group in groups if group.charts]

@@ -112,8 +112,8 @@ class _Site:
         pages: defaultdict[tuple[str, str], list[ModelView]] = defaultdict(list)
         for view in model_views(self.comparison, links, self.entries):
             run, model, unseen = whose(view.headline)
-            folder = model_folder(run, model) + "/unseen-tasks" * unseen
-            caveats = ", ".join([view.title, *["unseen tasks"] * unseen, *view.headline.marks])
+            folder = model_folder(run, model, unseen)
+            caveats = ", ".join([view.title, *(["unseen tasks"] if unseen else []), *view.headline.marks])
             saved = [save_chart(self.draft, folder, each, caveats, links, png=False) for each in view.charts]
             pages[run, model].append(replace(view, charts=saved))
         for (run, model), views in pages.items():
@@ -134,7 +134,10 @@ class _Site:
             sources=self.sources,
             measured=front.what_was_measured(self.sources),
             cost=front.total_cost(self.comparison, self.judge_calls.values()),
-            rankings=list(map(front.Ranking.of, self.comparison.summaries)),
+            shared_cost=front.shared_cost(self.comparison),
+            rankings=[
+                front.Ranking.of(each, self.entries, self.comparison) for each in self.comparison.summaries
+            ],
             across=match_sheets(self.comparison, only_across=True),
             votes=vote_sheets(self.comparison.votes),
             arms={entry.arm: entry.workflow for entry in self.entries if entry.arm},

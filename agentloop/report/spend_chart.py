@@ -1,18 +1,19 @@
 """The chart of what each workflow had scored by the time that it had spent the same as the others."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agentloop.boards.figures import points
 from agentloop.boards.row_data import Reader, RowData, measured_of, task_of
 from agentloop.boards.stats import mean
 from agentloop.compare.spend import CUT_SHORT, Spend, Stage, Unit, amount_of, is_known, stage_at, stages
 from agentloop.report.axes import spending_axis
-from agentloop.report.charts import MEASURES, Chart, Line, line_chart, short_names
+from agentloop.report.charts import MEASURES, Chart, covering, line_chart, named_lines, scenarios_scored
 from agentloop.report.links import SiteLinks
 from agentloop.report.plot import Point
 from agentloop.trace.manifest import EpisodeKey
 
-MOST_LINES, _MOST_POINTS = 12, 16
+_MOST_POINTS = 16
 _Episodes = dict[EpisodeKey, list[Stage]]
 
 
@@ -28,21 +29,23 @@ def score_against_spend(entries: Sequence[RowData], links: SiteLinks) -> Chart |
     ]
     scores = (stage.score for _, episodes in rows for own in episodes.values() for stage in own)
     measured = not all(score and score.judged for score in scores)
-    curves = [(entry, _curve(entry, own, unit, measured_of if measured else task_of)) for entry, own in rows]
+    read = measured_of if measured else task_of
+    curves = [(entry, _curve(entry, own, unit, read)) for entry, own in rows]
     curves = [(entry, curve) for entry, curve in curves if curve]
     if not any(len(set(curve.values())) > 1 for _, curve in curves):
         return None
     written, spent = MEASURES[unit][1], [amount for _, curve in curves for amount in curve]
     x, position = spending_axis(f"{unit} allowed for an episode", spent, written, 6)
-    names, lines = short_names([(entry.run, entry.model, entry.arm) for entry, _ in curves]).values(), []
-    for (entry, curve), name in zip(curves, names, strict=True):
+    lines = []
+    for (entry, curve), line in zip(curves, named_lines([entry for entry, _ in curves]), strict=True):
         href = links.gallery_of(entry, entry.arm).href()
         dots = [
-            Point(position(amount), 100 * score, href, f"{name}: {points(score)} at {written(amount)}")
+            Point(position(amount), 100 * score, href, f"{line.name}: {points(score)} at {written(amount)}")
             for amount, score in curve.items()
         ]
-        lines.append(Line(entry.arm or "", name, dots))
-    about = f"Each episode as it stood at that spend, first shot included. {CUT_SHORT}"
+        lines.append(replace(line, points=dots))
+    about = covering(scenarios_scored(entry, read) for entry, _ in curves)
+    about += f" Each episode as it stood at that spend, first shot included. {CUT_SHORT}"
     return line_chart("Score at equal spend", about, x, lines, links, measured=measured)
 
 

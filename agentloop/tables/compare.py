@@ -66,13 +66,13 @@ def _contrasts(lines: Lines[Contrast]) -> list[Sheet]:
         "Contrasts",
         f"{lines.records[0].metric if lines.records else 'task'}, in points out of 100, paired by episode",
         lines.key("contrast", lambda each: each.contrast),
-        lines.always("points", lambda each: each.task.shown),
+        lines.always("points", lambda each: each.task.shown, id="score"),
         lines.telling("95% CI", lambda each: each.task.shown_interval),
         lines.telling("on these tasks", lambda each: each.task.shown_on_these_tasks),
         lines.telling("p (Holm)", lambda each: _p_value(each.p_holm) if each.p_holm != each.p else UNKNOWN),
         lines.always("families", lambda each: each.families),
         lines.always("episodes", lambda each: each.episodes),
-        lines.telling("missing", lambda each: each.missing),
+        lines.telling("missing", lambda each: each.missing, id="missing"),
         lines.telling("cost", lambda each: ratio(each.cost_ratio)),
         lines.telling("tokens", lambda each: ratio(each.token_ratio)),
         lines.telling("time", lambda each: ratio(each.time_ratio)),
@@ -113,7 +113,7 @@ def _sources(lines: Lines[Contrast]) -> list[Sheet]:
         "Where it came from",
         "repair is where the first shot did not render",
         lines.key("contrast", lambda each: each.contrast),
-        lines.always("repair", lambda each: each.repair.shown),
+        lines.always("repair", lambda each: each.repair.shown, id="repair"),
         lines.always("refinement", lambda each: each.refinement.shown),
         lines.telling("measured alone", lambda each: each.measured.shown),
         lines.telling("its 95% CI", lambda each: each.measured.shown_interval),
@@ -121,9 +121,9 @@ def _sources(lines: Lines[Contrast]) -> list[Sheet]:
         "Episodes",
         "by what became of their score",
         lines.key("contrast", lambda each: each.contrast),
-        lines.always("improved", lambda each: each.improved),
-        lines.always("unchanged", lambda each: each.unchanged),
-        lines.always("made worse", lambda each: each.worsened),
+        lines.always("improved", lambda each: each.improved, id="improved"),
+        lines.always("unchanged", lambda each: each.unchanged, id="unchanged"),
+        lines.always("made worse", lambda each: each.worsened, id="worsened"),
     )
 
 
@@ -141,7 +141,7 @@ def _families(lines: Lines[Contrast]) -> list[Sheet]:
         "the largest gain first",
         parts.key("contrast", lambda part: part[0].contrast),
         parts.key("family", lambda part: part[1]),
-        parts.always("points", lambda part: points(part[0].by_family[part[1]], signed=True)),
+        parts.always("points", lambda part: points(part[0].by_family[part[1]], signed=True), id="score"),
     )
 
 
@@ -153,7 +153,7 @@ def _dimensions(lines: Lines[Contrast]) -> list[Sheet]:
         "not corrected for the number of intervals",
         parts.key("contrast", lambda part: part[0].contrast),
         parts.key("dimension", lambda part: part[1]),
-        parts.always("points", lambda part: part[0].dimensions[part[1]].shown),
+        parts.always("points", lambda part: part[0].dimensions[part[1]].shown, id="score"),
         parts.telling("95% CI", lambda part: part[0].dimensions[part[1]].shown_interval),
         parts.always("families", lambda part: part[0].dimensions[part[1]].families),
     )
@@ -191,6 +191,7 @@ def _stops(lines: Lines[Stops]) -> list[Sheet]:
         lines.telling(
             "with a measured item failing",
             lambda each: f"{each.premature} of {each.checkable}" if each.checkable else UNKNOWN,
+            id="premature",
         ),
     )
 
@@ -241,12 +242,13 @@ def _matches(comparison: Comparison, matches: Sequence[Match]) -> list[Sheet]:
         notes.append(
             f"Each row is shown against those nearest above it; the JSON has all {len(matches)} pairs."
         )
+    title = f"Head to head, {lines.records[0].arm or 'first shots'}"
     return lines.sheet(
-        f"Head to head, {lines.records[0].arm or 'first shots'}{' on unseen tasks' * matches[0].unseen}",
+        f"{title} on unseen tasks" if matches[0].unseen else title,
         "paired by scenario, with Holm's correction",
         lines.key("ahead", lambda match: title_of(comparison, match.ahead)),
         lines.key("behind", lambda match: title_of(comparison, match.behind)),
-        lines.always("points", lambda match: match.shown),
+        lines.always("points", lambda match: match.shown, id="score"),
         lines.telling("95% CI", lambda match: match.shown_interval),
         lines.telling("on these tasks", lambda match: match.shown_on_these_tasks),
         lines.telling("p (Holm)", lambda match: _p_value(match.p_holm if match.low != match.high else None)),

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from agentloop.boards.figures import UNKNOWN
 from agentloop.plaintext import markdown
+from agentloop.scenario.schema import Dimension, Kind
 
 T = TypeVar("T")
+_OfABoard = Literal["rank", "model", "workflow", "turns", "episodes", "cost", "notes"]
+_Score = Literal["first", "score", "interval", "gain", "gain-interval", "pace", "preference"]
+_Trouble = Literal["missing", "coverage", "bounds", "unrenderable", "fell-back", "unclear", "premature"]
+_Change = Literal["improved", "unchanged", "worsened", "repair"]
+ColumnId = _OfABoard | _Score | _Trouble | _Change | Dimension | Kind
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,8 @@ class Column:
     numeric: bool = True
     key: bool = False
     """It says which row this is, so it is repeated if the table has to be split."""
+    id: ColumnId | None = None
+    """What links and layouts know it by, whatever its heading says."""
 
 
 @dataclass(frozen=True)
@@ -53,14 +61,20 @@ class Lines(Generic[T]):
     def __init__(self, records: Iterable[T]) -> None:
         self.records = tuple(records)
 
-    def key(self, heading: str, cell: Callable[[T], object]) -> Column:
-        return Column(heading, tuple(str(cell(each)) for each in self.records), numeric=False, key=True)
+    def key(self, heading: str, cell: Callable[[T], object], *, id: ColumnId | None = None) -> Column:
+        return Column(
+            heading, tuple(str(cell(each)) for each in self.records), numeric=False, key=True, id=id
+        )
 
-    def always(self, heading: str, cell: Callable[[T], object], *, numeric: bool = True) -> Column:
-        return Column(heading, tuple(str(cell(each)) for each in self.records), numeric)
+    def always(
+        self, heading: str, cell: Callable[[T], object], *, numeric: bool = True, id: ColumnId | None = None
+    ) -> Column:
+        return Column(heading, tuple(str(cell(each)) for each in self.records), numeric, id=id)
 
-    def telling(self, heading: str, cell: Callable[[T], object], *, numeric: bool = True) -> Column | None:
-        return telling(heading, (str(cell(each)) for each in self.records), numeric=numeric)
+    def telling(
+        self, heading: str, cell: Callable[[T], object], *, numeric: bool = True, id: ColumnId | None = None
+    ) -> Column | None:
+        return telling(heading, (str(cell(each)) for each in self.records), numeric=numeric, id=id)
 
     def sheet(
         self, title: str, subtitle: str, *columns: Column | None, notes: Iterable[str] = ()
@@ -72,7 +86,9 @@ class Lines(Generic[T]):
         return [Sheet(title, subtitle, shown, tuple(notes), self.records)]
 
 
-def telling(heading: str, cells: Iterable[str], *, numeric: bool = True) -> Column | None:
+def telling(
+    heading: str, cells: Iterable[str], *, numeric: bool = True, id: ColumnId | None = None
+) -> Column | None:
     """A column, unless it has nothing to say."""
     listed = tuple(cells)
-    return Column(heading, listed, numeric) if set(listed) - {UNKNOWN, "0", "0%", ""} else None
+    return Column(heading, listed, numeric, id=id) if set(listed) - {UNKNOWN, "0", "0%", ""} else None

@@ -5,7 +5,7 @@ from functools import partial
 
 from agentloop.boards.figures import UNKNOWN, dollars, in_points, points
 from agentloop.boards.row import LoopedRow, Row
-from agentloop.compare.summary import MovedItem, Summary, SummaryRow
+from agentloop.compare.summary import MOST_ITEMS, MovedItem, Summary, SummaryRow
 from agentloop.plaintext import listed
 from agentloop.tables.sheet import Column, Lines, Sheet
 
@@ -28,17 +28,19 @@ def summary_sheet(summary: Summary, *, brief: bool = False) -> Sheet:
         return ", ".join([*(mark for mark in row.on_board.marks if mark not in shared), *gaps])
 
     columns = (
-        lines.always("#", lambda row: _places(row.on_board)),
-        lines.key("model", lambda row: row.title),
-        lines.key("workflow", lambda row: row.arm) if cohort.arm else None,
-        lines.always("first" if cohort.arm else "first shot", lambda row: points(row.first)),
-        lines.telling("pace" if summary.metric == "pace" else "final", lambda row: points(row.final)),
-        lines.telling("gain", lambda row: row.gain.shown),
-        lines.telling("95% CI", lambda row: row.gain.shown_interval),
-        lines.telling("on these tasks", lambda row: row.gain.shown_on_these_tasks),
+        lines.always("#", lambda row: _places(row.on_board), id="rank"),
+        lines.key("model", lambda row: row.title, id="model"),
+        lines.key("workflow", lambda row: row.arm, id="workflow") if cohort.arm else None,
+        lines.always("first" if cohort.arm else "first shot", lambda row: points(row.first), id="first"),
+        lines.telling(
+            "pace" if summary.metric == "pace" else "final", lambda row: points(row.final), id="score"
+        ),
+        lines.telling("gain", lambda row: row.gain.shown, id="gain"),
+        lines.telling("95% CI", lambda row: row.gain.shown_interval, id="gain-interval"),
+        lines.telling("on these tasks", lambda row: row.gain.shown_on_these_tasks, id="gain-interval"),
         None if summary.metric == "pace" else lines.telling("pace", _pace),
         *([lines.always("cost", lambda row: dollars(row.on_board.cost))] if priced else _effort(lines)),
-        lines.telling("notes", marks, numeric=False),
+        lines.telling("notes", marks, numeric=False, id="notes"),
     )
     scale = [] if summary.metric == "task" else [f"scored by {summary.metric}"]
     scale += [f"at {summary.spend.shown} an episode"] if summary.spend else []
@@ -89,7 +91,7 @@ def best_and_cheapest(summary: Summary) -> list[str]:
         return [
             f"All {len(summary.rows)} rows are level, at {points(best.final if best.arm else best.first)}."
         ]
-    said = f"Best: {_described(best)}" + (f", level with {level} more." if level else ".")
+    said = f"{top_title(summary)}: {_described(best)}" + (f", level with {level} more." if level else ".")
     if not level and (close := [summary.rows[place].name for place in summary.close]):
         said += f" The data cannot tell it from {listed(close, 2)}."
     within = f"shown to be within {in_points(summary.margin)} of it"
@@ -107,11 +109,24 @@ def particulars(summary: Summary) -> list[str]:
 
 
 def moved_items(summary: Summary) -> list[str]:
-    def named(items: Sequence[MovedItem]) -> str:
-        return ", ".join(f"{each.item} in {each.family} ({each.episodes})" for each in items)
-
     kinds = (("Fixed", summary.fixed), ("Broken", summary.broken))
-    return [f"{word} most often: {named(items)}." for word, items in kinds if items]
+    return [f"{word} most often: {_most_moved(items)}." for word, items in kinds if items]
+
+
+def _most_moved(items: Sequence[MovedItem]) -> str:
+    """Of items that tie, all are named or none is."""
+    tied = [each for each in items if each.episodes == items[-1].episodes] if items[MOST_ITEMS:] else []
+    named = [f"{each.item} in {each.family} ({each.episodes})" for each in items if each not in tied]
+    if tied:
+        named.append(f"{'then ' if named else ''}a tie of {len(tied)} items ({tied[0].episodes} each)")
+    return ", ".join(named)
+
+
+def top_title(summary: Summary) -> str:
+    """What to call the first row. It is the best only if the ranking leaves it no other place."""
+    if len(summary.rows) == 1:
+        return "The only row"
+    return "Best" if summary.rows[0].on_board.rank_range == (1, 1) else "Highest score"
 
 
 def _described(row: SummaryRow) -> str:

@@ -15,7 +15,8 @@ def vote_sheets(votes: Sequence[Votes]) -> list[Sheet]:
 
 def _sheet(votes: Votes, several_runs: bool) -> list[Sheet]:
     lines = Lines(votes.win_rates)
-    title = f"Blind votes{' on unseen tasks' * votes.unseen}{f' in {votes.run}' * several_runs}"
+    title = "Blind votes on unseen tasks" if votes.unseen else "Blind votes"
+    title += f" in {votes.run}" if several_runs else ""
     agreements = {
         "Raters agree with each other": votes.between_raters,
         "The judge's preference agrees with the votes": votes.with_judge,

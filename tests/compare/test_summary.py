@@ -4,7 +4,7 @@ import pytest
 
 from agentloop import api
 from agentloop.tables.summary import summary_sentences
-from tests.boards.drawers import BAD, GOOD, RED, RESTING, Drawer, make_run
+from tests.boards.drawers import BAD, FAILS, GOOD, RED, RESTING, Drawer, make_run
 
 
 def nearly(family):
@@ -20,7 +20,7 @@ def test_a_cheaper_row_is_recommended_only_if_it_is_shown_to_be_close(tmp_path):
     (summary,) = api.compare(make_run(tmp_path, drawers, 6)).summaries
 
     assert summary_sentences(summary)[3] == (
-        "Best: dear with look, 100.0 for $18.00. The data cannot tell it from close with look. "
+        "Highest score: dear with look, 100.0 for $18.00. The data cannot tell it from close with look. "
         "No cheaper row is shown to be within 2 points of it."
     )
 
@@ -38,6 +38,22 @@ def test_no_row_is_called_best_when_nothing_tells_them_apart(tmp_path):
         make_run(tmp_path, {name: Drawer(RED, (RED,), cost=None) for name in "ab"})
     ).summaries
     assert summary_sentences(summary)[-1] == "All 2 rows are level, at 50.0."
+
+
+def test_a_row_is_called_best_only_if_the_ranking_leaves_it_no_other_place(tmp_path):
+    drawers = {"good": Drawer(look=(GOOD,)), "poor": Drawer(look=(BAD,))}
+    (summary,) = api.compare(make_run(tmp_path, drawers, 8)).summaries
+
+    assert summary.rows[0].on_board.rank_range == (1, 1)
+    assert summary_sentences(summary)[2].startswith("Best: good with look")
+    assert summary_sentences(summary)[-1] == "Fixed most often: a tie of 16 items (1 each)."
+
+
+def test_an_incomplete_rows_first_shot_is_of_the_episodes_that_it_finished(tmp_path):
+    drawer = Drawer(lambda family: [BAD, RED][family], look=(lambda family: [FAILS, GOOD][family],))
+    (row,) = api.compare(make_run(tmp_path, {"m": drawer}, 2)).summaries[0].rows
+
+    assert (row.first, row.final, row.gain.mean) == (0.5, 1, 0.5)
 
 
 def test_what_holds_for_many_models_is_said_once(cli, tmp_path):

@@ -17,7 +17,7 @@ CHARTS = """() => [...document.querySelectorAll('.chart')].filter(it => it.check
   const box = node => { const b = node.getBoundingClientRect(); return [b.left, b.top, b.right, b.bottom] }
   const all = (selector, read) => [...chart.querySelectorAll(selector)].map(read)
   return {
-    dots: all('a circle', dot => [dot.parentNode.querySelector('title').textContent, box(dot)]),
+    dots: all('a .dot', dot => [dot.parentNode.querySelector('title').textContent, box(dot)]),
     labels: all('.label', label => [label.textContent, box(label)]),
     texts: all('text', box),
     key: Object.fromEntries(all('.entry', entry => [entry.firstChild.textContent, entry.textContent])),
@@ -88,7 +88,7 @@ def test_costs_far_apart_get_a_log_scale_on_which_a_free_model_has_a_place():
 
 @pytest.mark.browser
 @pytest.mark.library
-def test_in_chromium_twenty_long_rows_fit_the_first_screen_one_sheet_and_their_charts(tmp_path):
+def test_in_chromium_the_answer_comes_first_and_twenty_long_rows_fit_one_sheet_and_their_charts(tmp_path):
     from playwright.sync_api import sync_playwright
 
     paths = [(BAD, RESTING, RED), (RESTING, BAD), (RED, RED, BAD), (RESTING,)]
@@ -113,7 +113,7 @@ def test_in_chromium_twenty_long_rows_fit_the_first_screen_one_sheet_and_their_c
                 "+100.0",
                 "$0.70",
             ]
-            assert best.evaluate("node => node.getBoundingClientRect().bottom") < 660
+            assert page.locator(".sentence").evaluate("node => node.getBoundingClientRect().bottom") < 330
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             by_cost, *by_turn = page.evaluate(CHARTS)
             assert assert_labels_are_true(by_cost) == {tip for tip, _ in by_cost["dots"]}

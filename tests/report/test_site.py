@@ -107,9 +107,10 @@ def test_episodes_are_linked_both_ways_with_their_models_and_scenarios(site, pag
         assert all(episode in leads[page] for page in parents)
 
 
-def test_a_row_is_one_tab_stop_and_a_term_is_explained_once(site, pages):
+def test_the_keyboard_reaches_whatever_a_row_leads_to_and_a_term_is_explained_once(site, pages):
     for tree in pages.values():
-        assert {len(row.xpath(".//a[not(@tabindex)]")) for row in tree.xpath("//tbody/tr")} <= {1}
+        for row in tree.xpath("//tbody/tr | //article"):
+            assert set(row.xpath(".//a[not(@tabindex)]/@href")) == set(row.xpath(".//a/@href"))
         terms = tree.xpath("//dfn/text()")
         assert len(terms) == len(set(terms))
     assert {"first", "gain", "95% CI", "look"} <= set(pages[site / "index.html"].xpath("//dfn/text()"))

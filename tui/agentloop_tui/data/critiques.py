@@ -26,7 +26,7 @@ class Critique(NamedTuple):
         folded = self.text.casefold()
         found = min((folded.index(word) for word in words if word in folded), default=0)
         start = self.text.rfind(" ", 0, max(0, found - _LEAD)) + 1
-        return f"{'…' * bool(start)}{self.text[start : start + 200]}"
+        return ("…" if start else "") + self.text[start : start + 200]
 
 
 class Critiques:

@@ -29,7 +29,7 @@ def mean_error(card: Scorecard | None, rubric: Scenario | None) -> str | None:
     first = next(iter(units.values()))
     errors = [each.measurement for each in card.items if units.get(each.id) == first]
     known = [error for error in errors if error is not None]
-    return f"{figure(fmean(known))}{'+' * (len(known) < len(errors))}" if known else "?"
+    return f"{figure(fmean(known))}{'+' if len(known) < len(errors) else ''}" if known else "?"
 
 
 def errors_by_turn(item: str, cards: Sequence[Scorecard | None]) -> list[str]:

@@ -122,7 +122,7 @@ class BoardsScreen(RunScreen):
         whole = (
             each for each in self._board.fields if each.width >= len(entrant.cells.get(each.heading, ""))
         )
-        shown = {"model", *(field.heading for field in whole)}
+        shown = {field.heading for field in whole}
         findings = view.findings.get(entrant.identity, ())
         notes = (*self._board.notes, *(view.boards.notes if view.boards else ()))
         self.query_one("#about", Static).update(

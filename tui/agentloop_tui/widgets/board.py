@@ -1,6 +1,6 @@
 """One leaderboard, and the whole of the row under its cursor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from textual.content import Content
 
 from agentloop.boards.figures import UNKNOWN
 from agentloop.plaintext import listed
-from agentloop.tables.sheet import Column, Sheet
+from agentloop.tables.sheet import Column, ColumnId, Sheet
 from agentloop.trace.events import Arm
 from agentloop_tui.widgets import words
 from agentloop_tui.widgets.columns import Field
@@ -18,24 +18,25 @@ from agentloop_tui.widgets.words import joined, phrase
 if TYPE_CHECKING:
     from agentloop.boards.row import Row
 
+_Identity = tuple[str, Arm | None, bool]
 _SILENT = {"", UNKNOWN, "unknown"}
 _FRAME = 3
 """Two borders and the headings."""
-_ALWAYS = ("#", "model", "workflow", "task", "gain")
+_ALWAYS: tuple[ColumnId, ...] = ("rank", "model", "workflow", "score", "gain")
 _THEN = (
-    "notes",
-    "missing",
-    "",
-    "95% CI",
-    "pace",
-    "cost",
-    "gain CI",
-    "unrenderable",
-    "turns",
-    "episodes",
-    "preference",
+    *("notes", "missing", "bar", "interval", "pace", "cost"),
+    *("gain-interval", "unrenderable", "turns", "episodes", "preference"),
 )
-"""The order in which the other columns get room. The bar has no heading."""
+"""The order in which the other columns get room."""
+_STYLES: dict[ColumnId | None, str] = {
+    "model": "bold",
+    "score": "bold",
+    "notes": "$warning",
+    "missing": "$warning",
+    "rank": "$muted",
+    "interval": "$muted",
+    "gain-interval": "$muted",
+}
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,12 @@ class BoardRow:
     model: str
     arm: Arm | None
     cells: dict[str, str] = field(default_factory=dict)
-    """By heading, as `agentloop board` prints them."""
+    """Those that say something of it, by heading, as `agentloop board` prints them."""
     row: "Row | None" = None
     """None while the run is being read."""
 
     @property
-    def identity(self) -> tuple[str, Arm | None, bool]:
+    def identity(self) -> _Identity:
         """A model and arm have two rows in a run that mixes unseen tasks with others."""
         return self.model, self.arm, bool(self.row and self.row.unseen)
 
@@ -56,7 +57,7 @@ class BoardRow:
         """The cells that its board has no room for, each on the same line as its heading."""
         lines = [phrase(self.model, "bold $primary")]
         for heading, cell in self.cells.items():
-            if heading not in but and cell not in _SILENT and (heading, cell) != ("missing", "0"):
+            if heading not in but:
                 pair = Content.assemble((f"{heading} ", "$muted"), phrase(cell))
                 fits = lines[-1].cell_length + 2 + pair.cell_length <= width
                 lines[-1:] = [joined([lines[-1], pair], "  ")] if fits else [lines[-1], pair]
@@ -75,15 +76,16 @@ class Board(Table[BoardRow]):
             BoardRow(
                 row.model,
                 getattr(row, "arm", arm),
-                {column.heading: column.cells[place] for column in columns},
+                {each.heading: each.cells[place] for each in columns if _says(each, each.cells[place])},
                 row,
             )
             for place, row in enumerate(rows)
         ]
-        fields = [_field(column, wide) for column in columns]
+        places = {each.identity: place for place, each in enumerate(entrants)}
+        fields = [_field(column, places, wide) for column in columns]
         length = 24 if wide else 10
-        bar = Field[BoardRow]("", lambda each: _bar(each.row, length), length, spare=1 + _THEN.index(""))
-        fields.insert(1 + [each.heading for each in fields].index("task"), bar)
+        bar = Field[BoardRow]("", lambda each: _bar(each.row, length), length, spare=1 + _THEN.index("bar"))
+        fields.insert(1 + [each.id for each in columns].index("score"), bar)
         self.notes = sheet.notes
         self.border_title, self.border_subtitle = phrase(sheet.title), phrase(sheet.subtitle)
         self.show(fields, entrants)
@@ -107,23 +109,25 @@ class Board(Table[BoardRow]):
 
 def _tells(column: Column, sheet: Sheet) -> bool:
     """A column is left out if it is empty or unknown throughout, or only repeats the subtitle."""
-    silent = {*_SILENT, *sheet.subtitle.split(", "), *(["0"] if column.heading == "missing" else [])}
-    return column.heading in _ALWAYS or not silent.issuperset(column.cells)
+    own = set(column.cells) - set(sheet.subtitle.split(", "))
+    return column.id in _ALWAYS or any(_says(column, cell) for cell in own)
+
+
+def _says(column: Column, cell: str) -> bool:
+    """A row's model is its title."""
+    return cell not in _SILENT and column.id != "model" and (column.id, cell) != ("missing", "0")
 
 
 def _bar(row: "Row | None", length: int) -> Content:
     return words.bar(row.task if row else None, length, getattr(row, "gain", None))
 
 
-def _field(column: Column, wide: bool) -> Field[BoardRow]:
-    heading = column.heading
-    style = {"model": "bold", "task": "bold", "notes": "$warning", "missing": "$warning"}.get(heading, "")
-
+def _field(column: Column, places: Mapping[_Identity, int], wide: bool) -> Field[BoardRow]:
     def cell(entrant: BoardRow) -> Content:
-        if heading == "gain":
+        if column.id == "gain":
             return words.change(getattr(entrant.row, "gain", None))
-        return phrase(entrant.cells[heading], "$muted" if heading == "#" or heading.endswith("CI") else style)
+        return phrase(column.cells[places[entrant.identity]], _STYLES.get(column.id, ""))
 
-    spare = 0 if heading in _ALWAYS else 1 + (_THEN.index(heading) if heading in _THEN else len(_THEN))
-    least = {"model": 32 if wide else 27, "notes": 24 if wide else 13}.get(heading)
-    return Field(heading, cell, right=column.numeric, spare=spare, least=least)
+    spare = 0 if column.id in _ALWAYS else 1 + (_THEN.index(column.id) if column.id in _THEN else len(_THEN))
+    least = {"model": 32 if wide else 27, "notes": 24 if wide else 13}.get(column.id or "")
+    return Field(column.heading, cell, right=column.numeric, spare=spare, least=least)

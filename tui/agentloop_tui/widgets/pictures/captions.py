@@ -30,7 +30,7 @@ def turn_score(turn: Turn, episode: Episode, *, short: bool = False, bare: bool 
         return phrase(UNKNOWN if bare else "not judged", "$muted")
     apart = not card.judged and scores is not None and scores.scorer.judge is not None
     if bare:
-        return Content.assemble(("~" * apart, "$muted"), words.score(card.task))
+        return Content.assemble(("~" if apart else "", "$muted"), words.score(card.task))
     if short:
         return joined([words.score(card.task), phrase("meas." if apart else "", "$muted")], " ")
     return joined([phrase("task" if card.judged else "measured", "$muted"), words.score(card.task)], " ")

@@ -258,7 +258,7 @@ def line_chart(
     height, longest = min(760, 300 + 22 * len(lines)), max(text_width(line.name) for line in lines)
 
     def drawn(width: int) -> Markup:
-        room = longest + 16 if longest < 0.45 * width else 40
+        room = longest + 16 if longest < (0.25 if models else 0.45) * width else 40
         return plot(
             title, x, y, series[::-1], height, width=width, margin_right=max(40, room), markers=models
         )

@@ -118,7 +118,8 @@ def _most_moved(items: Sequence[MovedItem]) -> str:
     tied = [each for each in items if each.episodes == items[-1].episodes] if items[MOST_ITEMS:] else []
     named = [f"{each.item} in {each.family} ({each.episodes})" for each in items if each not in tied]
     if tied:
-        named.append(f"{'then ' if named else ''}a tie of {len(tied)} items ({tied[0].episodes} each)")
+        rest = f"{len(tied)} others" if named else f"a tie of {len(tied)} items"
+        named.append(f"{rest} ({tied[0].episodes} each)")
     return ", ".join(named)
 
 
@@ -126,7 +127,7 @@ def top_title(summary: Summary) -> str:
     """What to call the first row. It is the best only if the ranking leaves it no other place."""
     if len(summary.rows) == 1:
         return "The only row"
-    return "Best" if summary.rows[0].on_board.rank_range == (1, 1) else "Highest score"
+    return "Best" if summary.rows[0].on_board.rank_range == (1, 1) else "Highest"
 
 
 def _described(row: SummaryRow) -> str:

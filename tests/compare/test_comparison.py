@@ -101,7 +101,7 @@ def test_three_models_take_one_screen_that_opens_with_the_ranking(cli, trial):
     assert " ".join(lines[1].split()) == "# model workflow first final gain 95% CI pace cost"
     assert " ".join(lines[3].split()) == "1-6 improves-anyway look 0.0 83.3 +83.3 39.4 to 100.0 66.7 $0.18"
     assert lines[13].startswith("needs-eyes: looking added 83.3 points")
-    assert "Fixed most often: rests in ball-0 (3), rests in ball-1 (3), red in ball-0 (2)." in lines
+    assert "Fixed most often: rests in ball-0 (3), rests in ball-1 (3), 8 others (2 each)." in lines
     assert "Broken most often: red in ball-2 (1)." in lines
     assert sum(len(textwrap.wrap(line, 80)) or 1 for line in lines) <= 30
     assert len([line for line in lines if line]) == len(set(lines) - {""})

@@ -20,7 +20,7 @@ def test_a_cheaper_row_is_recommended_only_if_it_is_shown_to_be_close(tmp_path):
     (summary,) = api.compare(make_run(tmp_path, drawers, 6)).summaries
 
     assert summary_sentences(summary)[3] == (
-        "Highest score: dear with look, 100.0 for $18.00. The data cannot tell it from close with look. "
+        "Highest: dear with look, 100.0 for $18.00. The data cannot tell it from close with look. "
         "No cheaper row is shown to be within 2 points of it."
     )
 

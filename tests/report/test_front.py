@@ -33,7 +33,7 @@ def test_models_have_an_answer_and_a_marker_each_and_costs_are_explained(tmp_pat
     front = front_of(make_run(tmp_path / "run", drawers, 8, arms=["look", "blind"]), tmp_path)
 
     assert front.find_class("sentence")[0].text_content() == "Yes for eyes. No for worse."
-    assert front.find_class("best")[0].findtext("p/small") == "Highest score"
+    assert front.find_class("best")[0].findtext("p/small") == "Highest"
     assert "share its first shots ($0.16)" in front.text_content()
     (chart,) = front.xpath("//*[@class='wide']/svg[@aria-label='Score by turn: blind']")
     assert [each.get("class") for each in chart.find_class("series")] == ["series arm-1"] * 2

@@ -5,7 +5,16 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Wheels only: without one, pip would start a long build that needs compilers, and fail far from the cause.
+# When it is quiet, only its log names the pin.
+INSTALL = echo "Installing into $(VENV), which takes a minute or two."; rm -f $(VENV)/pip.log; \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --log $(VENV)/pip.log \
+		--progress-bar off --constraint constraints.txt --only-binary :all: --editable "$(1)" \
+	|| { sed -n 's/.*The user requested (constraint) //p' $(VENV)/pip.log | sort -u | while read pin; do \
+		echo "$$pin has no wheel for $$($(BIN)/python -V) on this $$(uname -sm), and make builds nothing from source."; \
+		echo "Use Python 3.11 to 3.14 (rm -r $(VENV); make PYTHON=python3.12 ...) or a newer system."; \
+		echo "Or let pip choose other versions, in an environment of your own: pip install '$(1)'"; \
+	done >&2; exit 1; }
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 # Inspect AI gets an environment of its own, so that it never becomes a dependency.
 INSPECT := $(VENV)/inspect
@@ -63,17 +72,17 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/base.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable .
+	@$(call INSTALL,.)
 	@touch $@
 
 $(VENV)/local.installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "This downloads the embedded model (2.0 GB) and PyTorch (about 3 GB for Linux's CUDA build, 0.2 GB otherwise)."
 	@echo "A hosted model needs neither: make run MODEL=openai/gpt-5.5"
-	$(PIP) --editable ".[local]"
+	@$(call INSTALL,.[local])
 	@touch $@
 
 $(VENV)/%.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable ".[$*]"
+	@$(call INSTALL,.[$*])
 	@touch $@
 
 $(INSPECT)/bin/inspect: | $(BIN)/python

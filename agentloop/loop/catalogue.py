@@ -67,6 +67,8 @@ def describe(
             check_template(sources[step], path)
     if workflow.edits:
         sources["edits"] = EDIT_FORMS
+    if workflow.history == "full":  # runs in format 2 sent only the text of a model's turns
+        sources["history"] = "with the model's reasoning"
     if workflow.code is not None:
         sources["code"], stored["code"] = (
             user_code.code_hash(workflow.code),

@@ -130,3 +130,11 @@ def test_a_wrong_workflow_is_named_before_anything_is_spent(run, provider, table
 def test_an_unused_template_changes_no_fingerprint(run):
     run("--turns", 0, "--judge", "none")
     assert api.Run.open("run").manifest.protocol.loop["loop prompts"] == "748a9c0083fd4de5"
+
+
+def test_full_history_shares_no_ranking_with_runs_that_sent_no_reasoning():
+    released = api.Run.open(Path(__file__).parents[1] / "cases/runs/format-2").manifest.settings
+    (then,) = (arm for arm in released.arm_specs if arm.settings.history == "full")
+    now = api.RunConfig(workflows={then.name: then.settings}).arm(then.name)
+    assert now.fingerprint != then.fingerprint
+    assert now.sources.keys() - then.sources.keys() == {"history"}

@@ -150,7 +150,9 @@ def test_no_tier_cache_or_long_prompt_passes_the_cap(provider, name, params, see
 
     stops = {each.kind for each in asyncio.run(all_at_once()) if isinstance(each, Exception)}
     assert stops == {"budget"} and 0 < sum(bills) <= ledger.cap
-    assert ledger.usage.cost == pytest.approx(sum(bills))
+    is_listed = not (seed and tier and long) or f"input_cost_per_token{long}{tier}" in listed
+    assert ledger.usage.cost == (pytest.approx(sum(bills)) if is_listed else None)
+    assert ledger.cap - ledger.left >= sum(bills) - 1e-9
 
 
 def test_a_dearer_tier_is_estimated_and_one_with_no_listed_price_cannot_be_capped():

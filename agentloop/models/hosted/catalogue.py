@@ -1,12 +1,13 @@
 """What litellm knows about a model without calling it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import litellm
 
 from agentloop.errors import InputError
-from agentloop.models.hosted.prices import CACHE_WRITE, Ceilings, ceilings, usual_price
+from agentloop.models.hosted.prices import CACHE_WRITE, Ceilings, ceilings, longest_priced, usual_price
 from agentloop.models.spec import ModelSpec, Price
 
 litellm.suppress_debug_info = True  # it prints a banner to stdout with every error
@@ -22,6 +23,8 @@ class Listing:
     ceilings: Ceilings = ()
     caches_on_request: bool = False
     """Claude caches a prompt only if it is asked to, while others do it unasked."""
+    longest_priced: float = math.inf
+    """The cost of a call with more input tokens is unknown."""
 
 
 def look_up(spec: ModelSpec) -> Listing:
@@ -47,4 +50,5 @@ def look_up(spec: ModelSpec) -> Listing:
     else:
         price, dearest = usual_price(spec, entry), ceilings(spec, entry)
     limit = spec.max_tokens or entry.get("max_output_tokens")
-    return Listing(provider, price, limit, entry.get("deprecation_date"), dearest, caches)
+    retires = entry.get("deprecation_date")
+    return Listing(provider, price, limit, retires, dearest, caches, longest_priced(spec, entry))

@@ -54,6 +54,16 @@ def ceilings(spec: ModelSpec, entry: dict[str, Any]) -> Ceilings:
     return tuple((length, dearest(length)) for length in sorted({past for past, _, _ in rates}))
 
 
+def longest_priced(spec: ModelSpec, entry: dict[str, Any]) -> float:
+    """Past this many input tokens the list has no rate for a dearer tier, and litellm takes a lower one."""
+    tier = _tier(spec)
+    if spec.price or tier in _NO_DEARER:
+        return math.inf
+    bands = (re.fullmatch(r"input_cost_per_token_above_(\d+)k_tokens", key) for key in entry)
+    unlisted = (int(band[1]) * 1000 for band in bands if band and f"{band[0]}_{tier}" not in entry)
+    return min(unlisted, default=math.inf)
+
+
 def _tier(spec: ModelSpec) -> str:
     found = _TIER.search(json.dumps(spec.params))
     tier = found[1].lower() if found else ""

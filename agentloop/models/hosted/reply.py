@@ -92,7 +92,7 @@ class ReplyReader:
         inputs, outputs = most_tokens(counts, said_something)
         details, cost = getattr(counts, "prompt_tokens_details", None), None
         read = min(_count(details, "cached_tokens"), inputs or 0)
-        if inputs and outputs is not None:
+        if inputs and outputs is not None and inputs <= self.listing.longest_priced:
             if price := self.listing.price:
                 cost = price.of(inputs, outputs)
                 if self.listing.caches_on_request:

@@ -24,7 +24,8 @@ def render(
     language: Annotated[
         str | None,
         Option(
-            metavar="NAME", help="Such as html or dot. Default: svg if it holds one, or else by its suffix."
+            metavar="NAME",
+            help="Such as html, dot or mine.py:compile. Default: svg if it holds one, or else by its suffix.",
         ),
     ] = None,
     scenario: Annotated[

@@ -5,6 +5,7 @@ from pathlib import Path
 from agentloop.errors import InputError
 from agentloop.languages.catalogue import LANGUAGES, language_named
 from agentloop.languages.language import Language
+from agentloop.languages.own import REFERENCE, own_language
 from agentloop.languages.svg import SVG
 from agentloop.records import validated
 from agentloop.render.extract import reply_in
@@ -74,11 +75,17 @@ def _in_its_language(
     if scenario is not None:
         chosen = options_for(select_one(scenario), options)
     else:
-        written_in = language_named(language) if language else _by_suffix(file, text)
+        written_in = _named(language) if language else _by_suffix(file, text)
         chosen = options.model_copy(update={"language": written_in})
     if (options.at or options.film) and chosen.language.compile:
         raise InputError(f"only SVG is played, and this is {chosen.language.name}; ask for a still .png")
     return chosen
+
+
+def _named(language: str) -> Language:
+    if own := REFERENCE.fullmatch(language):
+        return own_language(language, read_text(Path(own[1])), trusted=True)
+    return language_named(language)
 
 
 def _by_suffix(file: Path, text: str) -> Language:

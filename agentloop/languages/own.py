@@ -16,8 +16,11 @@ from agentloop.errors import InputError
 from agentloop.languages.language import Compiled, Compiler, Language
 from agentloop.records import Record, spelt, validated
 from agentloop.user_files import faults_of, module_of
+from agentloop.workers.process import memory_limit_lifted, restart_clock
 
 REFERENCE = re.compile(r"(.+\.py):([^\W\d]\w*)")
+_ALLOWANCE = 3
+"""In multiples of a worker's time for a job."""
 
 
 class _Constants(Record):
@@ -36,7 +39,8 @@ class _Code:
 
     def compile(self, source: str, folder: Path) -> Compiled | str | bytes:
         compiler = self._load()
-        with faults_of(self.file):
+        restart_clock(_ALLOWANCE)
+        with faults_of(self.file), memory_limit_lifted():  # it may start Node, Java or a browser
             try:
                 return compiler(source, folder)
             except ValueError as error:

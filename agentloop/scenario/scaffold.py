@@ -50,7 +50,7 @@ def new_scenario(
     file, schema = Path(out, family, f"{scenario.kind}.toml"), Path(out, SCHEMA_NAME)
     files = {file: text.encode()}
     if reference:
-        files[file.with_suffix(".svg")] = reference.encode()
+        files[file.with_suffix(scenario.written_in.suffix)] = reference.encode()
     for each in files_in(scenario):
         if files.setdefault(file.with_name(Path(each.name).name), each.data) != each.data:
             raise InputError(f"{like} has two files called {each.name}; rename one to copy it")

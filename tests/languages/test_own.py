@@ -4,11 +4,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from agentloop.errors import InputError
 from agentloop.render.renderer import render_text
 from agentloop.render.requirements import options_for
 from agentloop.scenario.library import load_scenario
+from tests.compiling import square_png
 from tests.runs import only_card
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "mermaid"
@@ -49,6 +51,39 @@ def test_any_other_fault_is_the_users(code, told, task):
     task.with_name("mermaid.py").write_text(code)
     with pytest.raises(InputError, match=told):
         render(task, "flowchart LR")
+
+
+def test_a_file_is_rendered_by_a_compiler_that_reserves_memory_as_node_does(cli):
+    Path("dots.py").write_text(
+        "import mmap\ndef compile(source, folder):\n"
+        "    mmap.mmap(-1, 2**33, flags=mmap.MAP_PRIVATE, prot=0).close()\n"
+        """    return f'<svg viewBox="0 0 9 9"><circle r="99" fill="{source}"/></svg>'"""
+    )
+    Path("answer.txt").write_text("red")
+    cli("render", "answer.txt", "--language", "dots.py:compile", "-o", "dots.png")
+    assert Image.open("dots.png").convert("RGB").getpixel((5, 5)) == (255, 0, 0)
+
+
+@pytest.mark.library
+@pytest.mark.parametrize(
+    "made",
+    [
+        "pathlib.Path(folder, 'red.png').read_bytes()",
+        pytest.param("f'<img src={source}.png>'", marks=pytest.mark.browser),
+    ],
+)
+def test_a_compiler_may_make_a_bitmap_or_a_page(made, run, cli, provider):
+    Path("red.png").write_bytes(square_png())
+    Path("mine.py").write_text(f"import pathlib\ndef compile(source, folder):\n    return {made}")
+    Path("task.toml").write_text(
+        'family = "red"\nkind = "constrained"\nlanguage = "mine.py:compile"\nfiles = ["red.png"]\n'
+        'prompt = "Name a colour."\nparts.patch.colour = "red"\n'
+        '[[items]]\nid = "seen"\ndimension = "subject"\nquote = "a colour"\n'
+        'check = { type = "visible", parts = ["patch"] }'
+    )
+    provider.on("generate", "```text\nred\n```")
+    run("--turns", 0, scenario="task.toml")
+    assert only_card().task == 1 and "Passed" in cli("audit", "run").out
 
 
 def test_the_task_is_fingerprinted_by_its_compiler_and_not_by_where_that_is(task):

@@ -4,11 +4,15 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
+from functools import partial
 
 import pytest
 
+from agentloop.languages.catalogue import LANGUAGES
 from agentloop.languages.language import CompileError
-from agentloop.languages.matplotlib import run_script
+from agentloop.languages.matplotlib import MATPLOTLIB, run_script
+from agentloop.trace.run import Run
 from agentloop.workers.sandbox import confine, host, self_test
 from agentloop.workers.sandbox.limits import Limits, NoSandboxError
 
@@ -117,6 +121,28 @@ def test_installed_scenarios_are_not_among_the_libraries(tmp_path, monkeypatch):
 )
 def test_a_script_that_passes_a_limit_is_stopped_and_told_which(script, told, stopped):
     assert told in stopped(script)
+
+
+@pytest.mark.library
+def test_in_a_run_a_stopped_script_scores_0_and_is_not_missing(run, provider, monkeypatch, tmp_path):
+    monkeypatch.setitem(
+        LANGUAGES, "matplotlib", replace(MATPLOTLIB, compile=partial(run_script, limits=SMALL))
+    )
+    (private := tmp_path / "private.txt").write_text("private")
+    scripts = [
+        f"open({str(private)!r})",
+        f"import socket\nsocket.create_connection({provider.server_address})",
+        "import os\nos.environ['OPENAI_API_KEY']",
+        "import os\nos.fork() or os._exit(0)",
+        "held = [bytearray(2**24) for _ in range(12)]",
+        "while True: pass",
+    ]
+    provider.on("generate", lambda call: MATPLOTLIB.quoted(scripts.pop() + DRAW))
+    (row,) = run("--turns", 0, "--repeats", len(scripts), scenario="support-topics").json["one_shot"]
+    opened = Run.open("run")
+    drawings = [opened.episode(key).drawing(None, 0) for key in opened.manifest.episodes]
+    assert [each.error.code for each in drawings] == ["compile-error"] * 6
+    assert (row["task"], row["episodes"], row["missing"]) == (0, 6, 0)
 
 
 def test_a_script_that_sleeps_is_stopped_by_the_clock(stopped):

@@ -68,3 +68,9 @@ def test_a_task_is_shown_with_its_language_windows_and_files(cli):
         "revenue.csv"
         in cli("scenarios", "show", "regional-revenue", "--format", "json").json["inputs"]["files"]
     )
+
+
+def test_a_copy_of_a_task_has_its_data_and_its_reference(cli):
+    cli("scenarios", "new", "mine", "--like", "support-topics")
+    assert select(["scenarios/mine"])[0].files == TASKS["support-topics"].files
+    assert solution_of("scenarios/mine") == solution_of("support-topics")

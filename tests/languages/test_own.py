@@ -4,13 +4,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from agentloop.errors import InputError
 from agentloop.render.renderer import render_text
 from agentloop.render.requirements import options_for
 from agentloop.scenario.library import load_scenario
-from tests.compiling import square_png
 from tests.runs import only_card
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "mermaid"
@@ -73,11 +72,11 @@ def test_a_file_is_rendered_by_a_compiler_that_reserves_memory_as_node_does(cli)
     ],
 )
 def test_a_compiler_may_make_a_bitmap_or_a_page(made, run, cli, provider):
-    Path("red.png").write_bytes(square_png())
+    ImageOps.expand(Image.new("RGB", (99, 99), "red"), 20, "white").save("red.png")
     Path("mine.py").write_text(f"import pathlib\ndef compile(source, folder):\n    return {made}")
     Path("task.toml").write_text(
         'family = "red"\nkind = "constrained"\nlanguage = "mine.py:compile"\nfiles = ["red.png"]\n'
-        'prompt = "Name a colour."\nparts.patch.colour = "red"\n'
+        'prompt = "Name a colour: red."\nparts.patch.colour = "red"\n'
         '[[items]]\nid = "seen"\ndimension = "subject"\nquote = "a colour"\n'
         'check = { type = "visible", parts = ["patch"] }'
     )

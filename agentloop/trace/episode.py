@@ -27,6 +27,7 @@ from agentloop.trace.events import (
     StoredFile,
 )
 from agentloop.trace.files import append_line, inside, parse_lines, read_bytes, whole_lines, write_file
+from agentloop.trace.messages import Messages
 from agentloop.trace.settled import settled
 
 E = TypeVar("E", bound=Event)
@@ -50,16 +51,18 @@ class EpisodeLog:
         self.folder = folder
         self.path = folder / name
         lines, self.torn = whole_lines(self.path)
-        self.logged = list(parse_lines(event_adapter(), lines, self.path))
-        """Every line, as it was written."""
+        self._messages = Messages()
+        self.logged = list(map(self._messages.whole, parse_lines(event_adapter(), lines, self.path)))
+        """Every line's event, as it was appended."""
         self.events = settled(self.logged)
         """Those that count, with each call under its right turn."""
         self.on_drawing: Callable[[DrawingEvent], None] = lambda drawing: None
         self.before_restart: Callable[[Arm], Awaitable[None]] | None = None
 
     def append(self, event: Event) -> None:
-        append_line(self.path, event)
-        self.logged.append(without_keys(event))  # as it will be read back
+        line = self._messages.brief(without_keys(event))
+        append_line(self.path, line)
+        self.logged.append(self._messages.whole(line))  # as it will be read back
         self.events.append(self.logged[-1])
         if isinstance(event, RenderEvent | RestartEvent | EndingEvent):
             self.events = settled(self.logged)

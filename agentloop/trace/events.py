@@ -93,7 +93,9 @@ class RequestEvent(_CallEvent):
     gist: str = ""
     """The short form that the embedded model is given in place of `text`."""
     messages: tuple[LoggedMessage, ...] = ()
-    """The whole conversation, unless it is one user message."""
+    """The whole conversation, unless it is one user message. On disk, only what the log does not yet hold."""
+    message_hashes: tuple[str, ...] = ()
+    """On disk, the whole conversation. `trace.messages` reads it back into `messages`."""
     tools: tuple[Tool, ...] = ()
     tool_choice: str | None = None
     reply_schema: Schema | None = None

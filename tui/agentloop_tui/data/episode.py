@@ -12,6 +12,7 @@ from agentloop.trace.episode import LOG_NAME, event_adapter
 from agentloop.trace.events import Arm, DrawingEvent, EndingEvent, Event, ReplyEvent
 from agentloop.trace.files import inside, read_bytes, read_record
 from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.messages import Messages
 from agentloop.trace.run import Run
 from agentloop.trace.scorecard import Scorecard
 from agentloop.trace.scores import ScoreStore
@@ -65,6 +66,7 @@ class Episode:
         self.folder = run.episode_folder(key)
         self._tail = Tail(self.folder / LOG_NAME, event_adapter())
         self._events: list[Event] = []
+        self._messages = Messages()
         self._turns: dict[Arm | None, list[Turn]] = {}
         self._seen: object = None
         self.refresh()
@@ -85,7 +87,7 @@ class Episode:
         """Takes in new events and scorecards, and says whether there were any."""
         if self._tail.rewritten:
             self._tail, self._events = Tail(self._tail.path, event_adapter()), []
-        self._events += self._tail.read()
+        self._events += map(self._messages.whole, self._tail.read())
         drawings = (event for event in settled(self._events) if isinstance(event, DrawingEvent))
         cards = (
             [self.scores.latest_card_path(self.key, each.arm, each.turn) for each in drawings]

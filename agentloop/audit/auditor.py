@@ -1,6 +1,7 @@
 """Walks a run from its manifest down, and does not repeat work that rests on a file already at fault."""
 
 import asyncio
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,23 +10,28 @@ from agentloop.audit.hashes import Hashes
 from agentloop.audit.recompute import Recomputer
 from agentloop.audit.scores import ScoresAudit
 from agentloop.errors import InputError
+from agentloop.models.protocol import Usage
 from agentloop.render.browser.find import NoBrowserError
 from agentloop.render.requirements import picture_identity
 from agentloop.runner.plan import package_versions
+from agentloop.runner.progress import Progress, Watcher, seconds_left
 from agentloop.runner.resources import Hooks, Resources
 from agentloop.scenario.files import files_in
 from agentloop.scenario.library import Selector, select
 from agentloop.scenario.schema import Scenario
 from agentloop.scoring.scorer import describe_scorer
+from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.events import DrawingEvent, RenderEvent
 from agentloop.trace.manifest import EpisodeKey, Manifest
 from agentloop.trace.run import MANIFEST_NAME, TRACES, NewerFormatError, Run, RunLike
+from agentloop.trace.scorecard import Scorecard
 from agentloop.trace.scores import Scorer, ScoreStore
 from agentloop.workers.local import Workers
 
 _EPISODES_AT_ONCE = 8
 _DECISIVE_PACKAGES = ("agentloop-bench", "resvg-py", "pillow", "playwright")
 """The others only carry requests to a model."""
+_Cards = list[tuple[ScoresAudit, dict[Path, Scorecard]]]
 
 
 def audit(
@@ -41,8 +47,9 @@ def audit(
     if manifest := hashes.sealed(Manifest, findings.folder / MANIFEST_NAME):
         opened = Run(findings.folder, manifest)
         opened.allow_code_of(select(scenarios))
+        watcher = (hooks and hooks.watcher) or (lambda progress: None)
         Resources(None, hooks).run(
-            lambda workers: _Auditor(opened, hashes, findings, workers if repeat else None).carry_out()
+            lambda workers: _Auditor(opened, hashes, findings, workers if repeat else None).carry_out(watcher)
         )
     return findings.close()
 
@@ -74,14 +81,23 @@ class _Auditor:
             self._recomputer = Recomputer(workers, options, findings, self._has_same_renderer())
             self._same_checks = {each.store.id: self._has_same_checks(each.store) for each in self._scores}
 
-    async def carry_out(self) -> None:
+    async def carry_out(self, watcher: Watcher) -> None:
         self._hashes.log(self._run.folder / "preflight", [])
-        waiting = iter(self._run.manifest.episodes)
+        waiting, total = iter(self._run.manifest.episodes), len(self._run.manifest.episodes)
+        started, finished = time.monotonic(), 0
+
+        def report() -> None:
+            left = seconds_left(started, finished, total)
+            watcher(Progress(self._run.folder, total, finished, 0, Usage(), left))
 
         async def lane() -> None:
+            nonlocal finished
             for key in waiting:
                 await self._episode(key)
+                finished += 1
+                report()
 
+        report()
         await asyncio.gather(*(lane() for _ in range(_EPISODES_AT_ONCE)))
         for scores in self._scores:
             scores.close()
@@ -99,22 +115,22 @@ class _Auditor:
         files = [log.file(file) for drawing in drawings for file in drawing.files]
         if not self._recomputer or key.scenario not in self._scenarios or self._findings.faults_any(*files):
             return
-        for drawing in drawings:
-            await self._recomputer.drawing(log, drawing, self._scenarios[key.scenario])
-            if not isinstance(drawing, DrawingEvent):  # a preview has no scorecard
+        await asyncio.gather(*(self._drawing(self._recomputer, key, log, each, cards) for each in drawings))
+
+    async def _drawing(
+        self, recomputer: Recomputer, key: EpisodeKey, log: EpisodeLog, drawing: RenderEvent, cards: _Cards
+    ) -> None:
+        await recomputer.drawing(log, drawing, self._scenarios[key.scenario])
+        if not isinstance(drawing, DrawingEvent):  # a preview has no scorecard
+            return
+        for scores, intact in cards:
+            store = scores.store
+            rubric, same = store.scorer.rubrics[key.scenario], self._same_checks[store.id]
+            if not self._has_its_inputs(rubric, "scorer.json"):
                 continue
-            for scores, intact in cards:
-                store = scores.store
-                rubric, same = store.scorer.rubrics[key.scenario], self._same_checks[store.id]
-                if not self._has_its_inputs(rubric, "scorer.json"):
-                    continue
-                for path in {
-                    store.card_path(key, drawing.arm, drawing.turn, judged=j) for j in (True, False)
-                }:
-                    if path in intact and not intact[path].unscored:
-                        await self._recomputer.card(
-                            path, intact[path], log, drawing, rubric, store, same_checks=same
-                        )
+            for path in {store.card_path(key, drawing.arm, drawing.turn, judged=j) for j in (True, False)}:
+                if path in intact and not intact[path].unscored:
+                    await recomputer.card(path, intact[path], log, drawing, rubric, store, same_checks=same)
 
     def _frozen_scenarios(self) -> dict[str, Scenario]:
         scenarios = {}

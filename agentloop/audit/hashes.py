@@ -11,7 +11,7 @@ from agentloop.errors import InputError
 from agentloop.records import R, explain, sha256
 from agentloop.trace.checksum import is_intact
 from agentloop.trace.episode import LOG_NAME, EpisodeLog
-from agentloop.trace.events import StoredFile
+from agentloop.trace.events import LoggedMessage, StoredFile
 from agentloop.trace.files import inside, whole_lines
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.summarise import log_hash
@@ -112,7 +112,7 @@ def _cause(path: Path) -> str:
 def _stored_files(value: object) -> Iterator[StoredFile]:
     if isinstance(value, StoredFile):
         yield value
-    elif isinstance(value, BaseModel):
+    elif isinstance(value, BaseModel) and not isinstance(value, LoggedMessage):  # many, and they hold none
         for _, each in value:
             yield from _stored_files(each)
     elif isinstance(value, tuple):

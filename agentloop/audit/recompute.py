@@ -1,7 +1,9 @@
 """Does a run's work again, with no model: renders its drawings, measures them, and rereads the judge."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from agentloop.audit.findings import FindingLog
@@ -129,23 +131,21 @@ def _originals(log: EpisodeLog, event: RenderEvent) -> list[RenderEvent] | None:
     return None
 
 
-def _extractions(log: EpisodeLog, event: RenderEvent, language: Language) -> set[str | None]:
+def _extractions(log: EpisodeLog, event: RenderEvent, language: Language) -> Iterator[str | None]:
     """What the turn's reply holds, whether or not it was read as a revision of the drawing before."""
     earlier = [each for each in log.of(DrawingEvent, None) + log.of(DrawingEvent, event.arm) if each.source]
     before = [each for each in earlier if each.turn <= event.turn and each is not event][
         0 if event.call else -1 :
     ]
-    found: set[str | None] = set()
     for reply in log.of(ReplyEvent, event.arm):
         if event.made_by not in (None, reply.call):
             continue
         if event.call or (reply.turn == event.turn and reply.step in ("generate", "revise")):
-            for previous in (None, *(log.load_drawing(each).source for each in before)):
+            for previous in chain([None], (log.load_drawing(each).source for each in reversed(before))):
                 try:
-                    found.add(extract_answer(reply.reply.text, language, previous))
+                    yield extract_answer(reply.reply.text, language, previous)
                 except DrawingError as error:
-                    found.add(error.source)
-    return found
+                    yield error.source
 
 
 def _difference(stored: Scorecard, again: Scorecard) -> str | None:

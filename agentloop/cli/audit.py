@@ -37,9 +37,11 @@ def audit(
     It works offline, changes nothing, and names any file that was altered or lost.
     """
     from agentloop.audit.auditor import audit
+    from agentloop.cli.progress import hooks_for, showing_progress
     from agentloop.cli.terminal import print_json
 
-    result = audit(run, repeat=not quick, scenarios=scenarios or ())
+    with showing_progress(lambda _: "The audit has no verdict.", only_reads=True) as watcher:
+        result = audit(run, repeat=not quick, scenarios=scenarios or (), hooks=hooks_for(watcher))
     (print_json if form == "json" else _print)(result)
     if result.verdict != "pass":
         raise Exit(1)

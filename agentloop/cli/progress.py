@@ -38,14 +38,15 @@ _SECONDS_BETWEEN_LOG_LINES = 15
 class _Display:
     """A live bar in a terminal, and in a log a line now and then, if there is news."""
 
-    def __init__(self, unit: str, app: LiveApp | None) -> None:
+    def __init__(self, unit: str, app: LiveApp | None, only_reads: bool) -> None:
         columns = SpinnerColumn(), BarColumn(12), TextColumn("{task.description}", markup=False)
         errors = console(stderr=True)
         errors.soft_wrap = True  # a key that was folded over two lines would not be recognised
         self.bar = Bar(*columns, console=errors, transient=True, disable=not errors.is_terminal)
-        self._unit, self._app = unit, app
+        self._unit, self._app, self._only_reads = unit, app, only_reads
         self.latest: Progress | None = None
-        self._task = self.bar.add_task("starting, and checking the models", total=None)
+        opening = "starting" if only_reads else "starting, and checking the models"
+        self._task = self.bar.add_task(opening, total=None)
         self._logged, self._logged_at = "", time.monotonic()
 
     def __call__(self, progress: Progress) -> None:
@@ -53,12 +54,13 @@ class _Display:
             # The imports are done and will live on, so from here garbage is cheap to collect early.
             gc.freeze()
             gc.set_threshold(5_000, 3, 3)
-            tell(f"Writing to {progress.folder}")
+            if not self._only_reads:
+                tell(f"Writing to {progress.folder}")
             if self._app:
                 self.show_bar(False)
                 self._app.open(progress.folder)
         self.latest = progress
-        line = _line(progress, self._unit)
+        line = self._line(progress)
         self.bar.update(self._task, total=progress.total, completed=progress.finished, description=line)
         if self._app and not self._app.is_open():
             self.show_bar(True)
@@ -67,21 +69,37 @@ class _Display:
 
     def log(self, progress: Progress) -> None:
         """The time left moves with the clock alone, so it is no news."""
-        if (news := _line(replace(progress, seconds_left=None), self._unit)) != self._logged:
+        if (news := self._line(replace(progress, seconds_left=None))) != self._logged:
             self._logged, self._logged_at = news, time.monotonic()
-            tell(_line(progress, self._unit))
+            tell(self._line(progress))
 
     def show_bar(self, shown: bool) -> None:
         if not self.bar.disable:
             (self.bar.start if shown else self.bar.stop)()
 
+    def _line(self, progress: Progress) -> str:
+        parts = [
+            f"{progress.finished}/{progress.total} {self._unit}",
+            f"{progress.incomplete} incomplete" if progress.incomplete else "",
+            "" if self._only_reads else _spent(progress.usage),
+            f"{timedelta(seconds=round(progress.seconds_left))} left" if progress.seconds_left else "",
+        ]
+        return ", ".join(filter(None, parts))
+
 
 @contextmanager
 def showing_progress(
-    advice: Callable[[object], str], unit: str = "episodes", app: LiveApp | None = None
+    advice: Callable[[object], str],
+    unit: str = "episodes",
+    app: LiveApp | None = None,
+    *,
+    only_reads: bool = False,
 ) -> Iterator[Watcher]:
-    """An interruption exits with 1, and gives the `advice` for the folder that was being written."""
-    display, ending = _Display(unit, app), "stopped"
+    """An interruption exits with 1, and gives the `advice` for the folder that was being written.
+
+    Work that `only_reads` spends nothing, and needs no closing line.
+    """
+    display, ending = _Display(unit, app, only_reads), "stopped"
     usual = gc.get_threshold()
     try:
         try:
@@ -98,6 +116,8 @@ def showing_progress(
     except KeyboardInterrupt:
         tell(f"Interrupted. {advice(display.latest.folder)}" if display.latest else "Interrupted.")
         raise typer.Exit(1) from None
+    if only_reads:
+        return
     if display.latest:
         display.log(display.latest)
     else:
@@ -154,16 +174,6 @@ def _tell_decisions(outcome: RunOutcome) -> None:
     if outcome.complete and any(each.open for each in decisions):
         more = shlex.join([str(outcome.folder), f"--{rule.adds}", str(2 * rule.limit)])
         tell(f"The limit of {rule.limit:,} {rule.adds} was reached. `agentloop extend {more}` goes on.")
-
-
-def _line(progress: Progress, unit: str) -> str:
-    parts = [
-        f"{progress.finished}/{progress.total} {unit}",
-        f"{progress.incomplete} incomplete" if progress.incomplete else "",
-        _spent(progress.usage),
-        f"{timedelta(seconds=round(progress.seconds_left))} left" if progress.seconds_left else "",
-    ]
-    return ", ".join(filter(None, parts))
 
 
 def _spent(usage: Usage) -> str:

@@ -1,5 +1,6 @@
 """How a run is going, and how it went."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,11 @@ class Progress:
 
 
 Watcher = Callable[[Progress], None]
+
+
+def seconds_left(started: float, finished: int, total: int) -> float | None:
+    """At the pace so far. `started` is from `time.monotonic`."""
+    return (time.monotonic() - started) * (total - finished) / finished if finished else None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from agentloop.runner.admission import Admission, Forecast
 from agentloop.runner.budget import TAB, Ledger, Tab
 from agentloop.runner.episode import EpisodeRunner
 from agentloop.runner.episode_scorer import EpisodeScorer
-from agentloop.runner.progress import Progress, RunOutcome, Watcher
+from agentloop.runner.progress import Progress, RunOutcome, Watcher, seconds_left
 from agentloop.trace.events import Arm, DrawingEvent
 from agentloop.trace.manifest import EpisodeKey, Manifest
 from agentloop.trace.order import Order
@@ -139,8 +139,8 @@ class Schedule:
 
     def _report(self) -> None:
         if self._watcher:
-            total, elapsed = len(self._pending), time.monotonic() - self._started
-            left = elapsed * (total - self._finished) / self._finished if self._finished else None
+            total = len(self._pending)
+            left = seconds_left(self._started, self._finished, total)
             folder, usage = self._runner.run.given, self._ledger.usage
             self._watcher(Progress(folder, total, self._finished, self._incomplete, usage, left))
 

@@ -181,3 +181,22 @@ def test_another_version_is_reported_as_such(folder, workers, monkeypatch):
     assert agreeing.verdict == "pass" and "is 99.0 here" in json.dumps(agreeing.versions)
     assert disagreeing.verdict == "inconclusive"
     assert [each.kind for each in disagreeing.findings] == ["not-repeated"]
+
+
+def test_it_reports_each_episode_and_keeps_more_workers_busy_than_there_are_episodes(folder, workers):
+    class Counting:
+        busy = most = 0
+
+        async def run(self, job, *arguments):
+            self.busy += 1
+            self.most = max(self.most, self.busy)
+            try:
+                return await workers.run(job, *arguments)
+            finally:
+                self.busy -= 1
+
+    heard, counting = [], Counting()
+    assert audit(folder, hooks=Hooks(heard.append, workers=counting)).verdict == "pass"
+    episodes = len(Run.open(folder).manifest.episodes)
+    assert [(each.finished, each.total) for each in heard] == [(n, episodes) for n in range(episodes + 1)]
+    assert counting.most > episodes

@@ -36,7 +36,7 @@ def _graphviz() -> Any:
 
     from agentloop.languages.dot_fonts import bundled_fonts
 
-    with bundled_fonts():
+    with bundled_fonts(), complaints():  # of the system's own font settings, which are not used
         pygraphviz.AGraph(string="graph { a [label=a] }").draw(format="svg", prog="dot")
     return pygraphviz
 

@@ -10,6 +10,8 @@ from typing import Literal
 from agentloop.errors import InputError
 
 Form = Literal["svg", "html", "png"]
+SHORTENED = "data-shortened"
+"""An attribute by which a compiler tells the checks that it dropped part of a text."""
 
 
 @dataclass(frozen=True)

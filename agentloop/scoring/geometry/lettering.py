@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from agentloop.font_names import FALLBACK
+from agentloop.languages.language import SHORTENED
 from agentloop.render.lengths import length
 from agentloop.render.tree import Element, inherited
 from agentloop.render.typefaces import bundled_family, coverage
@@ -43,6 +44,7 @@ class Ink:
     fault: str | None = None
     """Why it cannot be read, if that is known without the picture."""
     ids: tuple[str, ...] = ()
+    disabled: bool = False
 
 
 def read_lettering(shapes: Sequence[Element], layers: Layers, picture: Pixels) -> tuple[Run, ...]:
@@ -61,7 +63,11 @@ def inks_of(stretches: Sequence[Stretch], layers: Layers) -> list[Ink | None]:
     def ink(stretch: Stretch, cutout: Cutout) -> Ink:
         span, to_pixels = stretch.span, layers.to_pixels(stretch.span)
         size = layers.font_size(span) * float(np.linalg.svd(to_pixels, compute_uv=False)[-1])
-        faults = {"is blotted out by its stroke": _is_blotted(span), MIRRORED: np.linalg.det(to_pixels) < 0}
+        faults = {
+            "is blotted out by its stroke": _is_blotted(span),
+            MIRRORED: np.linalg.det(to_pixels) < 0,
+            "is cut short": span.get(SHORTENED) is not None,
+        }
         family = bundled_family(inherited(span, "font-family"))
         return Ink(stretch.words, *cutout, size, family, _first(faults))
 
@@ -92,7 +98,7 @@ def read_ink(ink: Ink, picture: Pixels, zoom: float = 1) -> Run | None:
     }
     ratios = _contrast_ratios(full_ink[shows], ground[shows])
     contrast = float(np.percentile(ratios, 25))  # on a mixed ground, the harder stretch counts
-    return Run(ink.words, shape, ink.size, contrast, _first(faults), ink.family, ink.ids)
+    return Run(ink.words, shape, ink.size, contrast, _first(faults), ink.family, ink.ids, ink.disabled)
 
 
 def core_of(ink: Ink) -> Mask:

@@ -51,6 +51,8 @@ class Run:
     family: str = ""
     ids: tuple[str, ...] = ()
     """On a page, those of the elements that it lies in."""
+    disabled: bool = False
+    """It labels a control that is switched off, which WCAG allows to be faint."""
 
 
 @dataclass(frozen=True)

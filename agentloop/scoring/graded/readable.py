@@ -72,7 +72,7 @@ def _fault(check: Readable, run: Run, met: Run | None, width: int, height: int) 
         return f"has a font size of {run.size:.1f} pixels"
     if run.fault:
         return run.fault
-    if run.contrast < check.contrast * (1 - ROUNDING):
+    if run.contrast < check.contrast * (1 - ROUNDING) and not run.disabled:
         return f"has a contrast of {run.contrast:.1f} to 1"
     return None
 

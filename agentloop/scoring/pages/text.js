@@ -4,12 +4,13 @@
   const around = (element) => (element ? [element, ...around(element.parentElement)] : []);
   const isTransformed = (css) => [css.transform, css.translate, css.scale, css.rotate].some((each) => each !== "none");
 
-  const isPainted = (element) => {
-    const css = style(element);
+  const isPainted = (element, css) => {
     const boxed = around(element).find((each) => style(each).display !== "contents");
     const inks = element instanceof SVGElement ? [css.fill, css.stroke] : [css.webkitTextFillColor];
     return (
       css.visibility === "visible" &&
+      css.display !== "none" &&
+      css.opacity !== "0" &&
       boxed.checkVisibility({ opacityProperty: true, checkOpacity: true }) &&
       !element.closest("defs, symbol, clipPath, mask, pattern, marker") &&
       !element.matches("details:not([open])") &&
@@ -94,24 +95,47 @@
   };
 
   const FIELDS = "textarea, input:is(:not([type]), [type=text], [type=email], [type=search], [type=tel], [type=url], [type=number], [type=submit], [type=button], [type=reset])";
+  const shownIn = (field) =>
+    field.matches(FIELDS) ? field.value || field.placeholder : field.type === "select-one" ? field.selectedOptions[0]?.label : "";
+
+  // What a style sheet writes has no range, so it is looked for in its element's box, or near it.
+  const generated = (element, pseudo) => {
+    const css = getComputedStyle(element, pseudo);
+    const words = /^"((?:\\.|[^"])*)"(?: \/|$)/.exec(css.content)?.[1].replace(/\\(?:a |(.))/g, (_, kept) => kept ?? " ") ?? "";
+    if (!/[\p{L}\p{N}]/u.test(words) || css.transform.startsWith("matrix(0, 0")) return [];
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const reach = css.position === "static" ? 0 : 4 * parseFloat(css.fontSize);
+    const box = new DOMRect(x - reach, y - reach, width + 2 * reach, height + 2 * reach);
+    return [{ element, css, pseudo, find: () => [{ box, words: () => words }] }];
+  };
+
+  function* textsIn(element) {
+    const css = style(element);
+    if (css.display === "none") return;
+    const words = shownIn(element);
+    if (words?.trim()) return yield { element, css, find: () => [{ box: element.getBoundingClientRect(), words: () => words }] };
+    yield* generated(element, "::before");
+    for (const node of element.childNodes)
+      if (node instanceof Element) yield* textsIn(node);
+      else if (node instanceof Text && node.data.trim()) yield { element, css, find: () => linesOf(node) };
+    yield* generated(element, "::after");
+  }
+
   const lines = [];
-  const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
-  for (let node; (node = walker.nextNode()) && lines.length <= most; ) {
-    const isText = node.nodeType === Node.TEXT_NODE;
-    const element = isText ? node.parentElement : node;
-    const words = isText ? node.data : node.matches(FIELDS) ? node.value || node.placeholder : "";
-    if (!words.trim() || !isPainted(element)) continue;
+  for (const { element, css, pseudo, find } of textsIn(document.body ?? document.documentElement)) {
+    if (lines.length > most) break;
+    if (!isPainted(element, css)) continue;
     const { a, b, c, d } = matrixOf(element);
     const [area, spread] = [a * d - b * c, a * a + b * b + c * c + d * d];
     const narrowest = Math.sqrt(Math.max(0, spread - Math.sqrt(Math.max(0, spread ** 2 - 4 * area ** 2))) / 2);
-    const [size, frames] = [parseFloat(style(element).fontSize) * narrowest, framesOf(element)];
+    const [size, frames] = [parseFloat(css.fontSize) * narrowest, framesOf(element)];
     // The browser makes letters thicker or thinner by their colour, so each keeps its own.
-    const ink = `rgb(from ${style(element).webkitTextFillColor} r g b / 1)`;
+    const ink = `rgb(from ${css.webkitTextFillColor} r g b / 1)`;
     const ids = around(element).map((each) => each.getAttribute("id")?.trim()).filter(Boolean);
-    for (const line of isText ? linesOf(node) : [{ box: node.getBoundingClientRect(), words: () => words }]) {
-      const fate = fateOf(line.box, size, frames);
+    for (const line of find()) {
+      const fate = fateOf(pseudo ? element.getBoundingClientRect() : line.box, size, frames);
       if (size && fate !== "away" && !isSetAside(element, line.box))
-        lines.push({ ...line, element, size, ids, ink, fate: fate ?? (area < 0 ? "mirrored" : null) });
+        lines.push({ ...line, element, css, pseudo, size, ids, ink, fate: pseudo ? null : (fate ?? (area < 0 ? "mirrored" : null)) });
     }
   }
 
@@ -119,7 +143,7 @@
   // A layer's important rules win over the page's own.
   const plain = new CSSStyleSheet();
   plain.replaceSync(`@layer agentloop {
-    *, ::first-letter, ::first-line, ::marker { ${[
+    *, ::before, ::after, ::first-letter, ::first-line, ::marker { ${[
       "color: transparent", "-webkit-text-fill-color: currentcolor", "-webkit-text-stroke-color: transparent",
       "text-decoration-color: transparent", "text-shadow: none", "background: none", "border-color: transparent",
       "border-image: none", "column-rule-color: transparent", "outline: none", "box-shadow: none", "opacity: 1",
@@ -129,6 +153,7 @@
     ::first-letter, ::first-line, ::placeholder { color: inherit !important; opacity: 1 !important }
     ::before, ::after, ::marker, ::backdrop, img, image, use, video, audio, canvas, iframe, object, embed, input, select,
     textarea, progress, meter { visibility: hidden !important }
+    [agentloop-shows~="::before"]::before, [agentloop-shows~="::after"]::after { visibility: visible !important; color: black !important }
     ${inks.map((ink, number) => `::highlight(ink-${number}) { color: black; color: ${ink} }`).join("")}
   }`);
   const filtered = [...document.querySelectorAll("*")].filter((each) => style(each).filter !== "none");
@@ -144,12 +169,14 @@
     for (const [element, ...declared] of changed) element.style.setProperty(...declared);
     changed = [];
     CSS.highlights.clear();
+    for (const { element } of lines) element.removeAttribute("agentloop-shows");
     document.adoptedStyleSheets = numbers ? [...sheets, plain] : sheets;
     if (!numbers) return;
     for (const element of filtered) force(element, "filter", "opacity(1)"); // "none" could move what it holds
     inks.forEach((_, number) => CSS.highlights.set(`ink-${number}`, new Highlight()));
-    for (const { element, range, ink } of numbers.map((number) => lines[number]))
-      if (element instanceof SVGElement) force(element, "fill", "black");
+    for (const { element, pseudo, range, ink } of numbers.map((number) => lines[number]))
+      if (pseudo) element.setAttribute("agentloop-shows", `${element.getAttribute("agentloop-shows") ?? ""} ${pseudo}`);
+      else if (element instanceof SVGElement) force(element, "fill", "black");
       else if (range) CSS.highlights.get(`ink-${inks.indexOf(ink)}`).add(range);
       else {
         force(element, "visibility", "visible");
@@ -157,10 +184,12 @@
       }
   };
 
-  return lines.map(({ box, words, element, size, ids, fate }) => ({
+  return lines.map(({ box, words, element, css, pseudo, size, ids, fate }) => ({
     words: words(),
     edges: [box.left, box.top, box.right, box.bottom],
-    family: style(element).fontFamily,
+    family: css.fontFamily,
+    generated: Boolean(pseudo),
+    disabled: Boolean(element.closest(":disabled:not(fieldset)")),
     size,
     ids,
     fate,

@@ -29,6 +29,9 @@ class _Line:
     words: str
     edges: tuple[float, float, float, float]
     family: str
+    generated: bool
+    """By a style sheet. Its edges are then only where to look for it."""
+    disabled: bool
     size: float
     ids: list[str]
     fate: str | None
@@ -54,7 +57,11 @@ def read_page(tab: PageTab, picture: Image.Image) -> AllText:
     if len(lines) > MOST_PIECES:
         return AllText(pixels, too_much=True)
     inks = dict(_inks(tab, lines, picture))
-    pieces = (inks.get(number) or Unseen(line.words, None) for number, line in enumerate(lines))
+    pieces = (
+        inks.get(number) or Unseen(line.words, None)
+        for number, line in enumerate(lines)
+        if not line.generated or (number in inks and inks[number].alpha.any())
+    )
     return read_all(pieces, pixels, sideways=tab.sideways)
 
 
@@ -68,6 +75,6 @@ def _inks(tab: PageTab, lines: Sequence[_Line], picture: Image.Image) -> Iterato
             line, box = lines[number], boxes[number]
             space = "" if number and line.follows_on(lines[number - 1]) else " "
             words, family = space + " ".join(line.words.split()), bundled_family(line.family)
-            own = window(alpha, *box)
-            yield number, Ink(words, own, *box[:2], line.size, family, _FAULTS[line.fate], tuple(line.ids))
+            own, fault = window(alpha, *box), _FAULTS[line.fate]
+            yield number, Ink(words, own, *box[:2], line.size, family, fault, tuple(line.ids), line.disabled)
     tab.run(_SHOW, None)

@@ -47,7 +47,16 @@ def verdicts(body, *checks, viewports=((390, 600),)):
 def test_the_usual_ways_of_setting_and_hiding_text_are_no_fault():
     says = {
         "type": "says",
-        "text": ["H2O", "wrap in a phone's window", "Subscribe", "In a chart", "Far down"],
+        "text": [
+            "H2O",
+            "wrap in a phone's window",
+            "Subscribe",
+            "In a chart",
+            "Far down",
+            "Typography (new)",
+            "Monthly",
+            "Sold out",
+        ],
     }
 
     found = verdicts(SOUND, {"type": "readable"}, says, viewports=((1000, 600), (390, 600)))
@@ -63,6 +72,21 @@ def test_a_fault_is_named(way):
 
     assert f'"{WORDS}" {why}' in found.reason
     assert 0 < found.credit < 0.5
+
+
+@pytest.mark.parametrize(
+    "faint",
+    [
+        '<style>p::before { content: attr(title); color: #aaa }</style><p title="Price">9</p>',
+        '<style>p::after { content: "Price"; position: absolute; top: -30px; color: #aaa }</style>'
+        '<p style="position:relative;margin:50px">9</p>',
+        '<p>9</p><select style="color:#aaa;background:#fff"><option>Size<option selected>Price</select>',
+    ],
+)
+def test_text_from_a_style_sheet_or_in_a_menu_is_read(faint):
+    (found,) = verdicts(faint, {"type": "readable"})
+
+    assert found.reason.startswith('1 of 2 texts cannot be read: "Price" has a contrast of 2.')
 
 
 def test_a_page_that_scrolls_sideways_fails_in_that_window():

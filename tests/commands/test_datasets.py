@@ -1,11 +1,19 @@
 """Users' own data reaches a board."""
 
+import asyncio
 import io
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageDraw
 
+from agentloop.commands.check import Checker
+from agentloop.render.renderer import render_text
+from agentloop.render.requirements import options_for
 from agentloop.runner.config import RunConfig
+from agentloop.scenario.library import select_one
 from tests.commands.test_import_drawings import lay_out
 from tests.provider import circle, svg
 
@@ -125,3 +133,61 @@ def test_an_imported_table_cannot_name_code(cli, tmp_path):
     lay_out(tmp_path, {"mine.py": FAMILY, "a.svg": circle(), "a.csv": "file,scenario\na.svg,mine.py:dots"})
 
     assert "a table cannot name code to run" in cli("import", "a.csv", status=2).err
+
+
+def recipe(name, folder):
+    return shutil.copy(Path(__file__).parents[2] / "examples/datasets" / name, folder)
+
+
+@pytest.mark.library
+@pytest.mark.corpus
+def test_matplotbench_runs_from_a_short_template(run, provider, corpus, tmp_path):
+    shutil.copytree(corpus / "matplotbench", tmp_path / "bench", copy_function=shutil.copyfile)
+    (tmp_path / "bench").chmod(0o700)
+    template = Path(recipe("matplotbench.toml", tmp_path / "bench"))
+
+    def plot_each_file_that_is_named(call):
+        names = sorted(set(re.findall(r"\w+\.csv", call.text)))
+        plots = "".join(f"plt.plot(pd.read_csv({name!r}).select_dtypes('number'))\n" for name in names)
+        return f"```python\nimport pandas as pd, matplotlib.pyplot as plt\n{plots}plt.title('Data')\n```"
+
+    provider.on("generate", plot_each_file_that_is_named)
+    (row,) = run("--judge", "openai/gpt-4.1", "--turns", 0, scenario=template).json["one_shot"]
+
+    assert len(template.read_text().splitlines()) <= 15
+    assert len({call.text for call in provider.calls if call.step == "generate"}) == 12
+    assert (row["task"], row["missing"]) == (1, 0)
+
+
+CHART = "import matplotlib.pyplot as plt\nplt.bar(['a', 'b'], {})"
+PAGE = '<html><h1>Tea</h1><img src="rick.jpg" width="{}"><p style="margin-top:900px">Far down</p></html>'
+
+
+@pytest.mark.library
+@pytest.mark.parametrize(
+    ("name", "picture", "right", "wrong"),
+    [
+        ("chartmimic", "direct_600/bar_1.png", CHART.format([1, 4]), CHART.format([4, 1])),
+        pytest.param(
+            "design2code",
+            "testset_final/2.png",
+            PAGE.format(600),
+            PAGE.format(90),
+            marks=pytest.mark.browser,
+        ),
+    ],
+    ids=["chartmimic", "design2code"],
+)
+def test_a_recipe_tells_a_true_copy_from_a_poor_one(name, picture, right, wrong, tmp_path, workers):
+    (picture := tmp_path / picture).parent.mkdir()
+    for file in (picture, picture.with_name("rick.jpg")):
+        Image.new("RGB", (40, 20), "teal").save(file)
+    template = recipe(f"{name}.toml", tmp_path)
+    task = select_one(template)
+    options = options_for(task).model_copy(update={"size": 1280})
+    picture.write_bytes(asyncio.run(workers.run(render_text, task.written_in.quoted(right), options)).png)
+
+    checker = Checker(task := select_one(template), options_for(task), workers, None)
+    true, poor = (asyncio.run(checker.check_text(name, each)).items[0].credit for each in (right, wrong))
+
+    assert true > 0.95 and poor < 0.6

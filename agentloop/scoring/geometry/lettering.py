@@ -45,6 +45,8 @@ class Ink:
     """Why it cannot be read, if that is known without the picture."""
     ids: tuple[str, ...] = ()
     disabled: bool = False
+    fringe: int = 0
+    """Ink no stronger than this may be missing from the picture, though nothing covers it."""
 
 
 def read_lettering(shapes: Sequence[Element], layers: Layers, picture: Pixels) -> tuple[Run, ...]:
@@ -89,7 +91,7 @@ def read_ink(ink: Ink, picture: Pixels, zoom: float = 1) -> Run | None:
     if shows.mean() <= _NOTHING_SHOWN:
         return None
     letters = label(core)[0][core]
-    shown = np.bincount(letters, weights=shows)[1:] / np.bincount(letters)[1:]
+    shown = np.bincount(letters, weights=shows | (alpha[core] <= ink.fringe))[1:] / np.bincount(letters)[1:]
     faults = {
         "is too small to read": ink.size < _SMALLEST * zoom,
         ink.fault or "": ink.fault is not None,

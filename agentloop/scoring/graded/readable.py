@@ -11,6 +11,7 @@ from scipy import ndimage
 from agentloop.scenario.graded import Readable
 from agentloop.scoring.geometry.all_text import MOST_PIECES, AllText, Unseen, read_drawing
 from agentloop.scoring.geometry.browser_layers import take_apart
+from agentloop.scoring.geometry.layers import BEYOND
 from agentloop.scoring.geometry.lettering import AT_THE_EDGE
 from agentloop.scoring.geometry.scene import Run
 from agentloop.scoring.geometry.shape import Shape
@@ -64,7 +65,8 @@ def _has_words(piece: Run | Unseen) -> bool:
 
 def _fault(check: Readable, run: Run, met: Run | None, width: int, height: int) -> str | None:
     shape = run.shape
-    if max(-shape.left, -shape.top, shape.right - width, shape.bottom - height) > _OVERHANG * run.size:
+    overhang = max(-shape.left, -shape.top, shape.right - width, shape.bottom - height)
+    if overhang > min(_OVERHANG * run.size, BEYOND / 2):  # large letters are not followed all the way out
         return AT_THE_EDGE
     if met:
         return f"runs into {quoted(met.text)}"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -20,6 +20,8 @@ _FAULTS = {None: None, "cut": "is cut off by its box", "edge": AT_THE_EDGE, "mir
 _SHOW = "(numbers) => window.agentloopShowLines(numbers)"
 _OVERHANG = 0.2
 """How far a letter may lean out of its line's box, in font sizes."""
+_FRINGE = 96
+"""An alpha. From one painting to the next, the browser may move a letter by a quarter of a pixel."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,6 @@ def _inks(tab: PageTab, lines: Sequence[_Line], picture: Image.Image) -> Iterato
             line, box = lines[number], boxes[number]
             space = "" if number and line.follows_on(lines[number - 1]) else " "
             words, family = space + " ".join(line.words.split()), bundled_family(line.family)
-            own, fault = window(alpha, *box), _FAULTS[line.fate]
-            yield number, Ink(words, own, *box[:2], line.size, family, fault, tuple(line.ids), line.disabled)
+            ink = Ink(words, window(alpha, *box), *box[:2], line.size, family, _FAULTS[line.fate])
+            yield number, replace(ink, ids=tuple(line.ids), disabled=line.disabled, fringe=_FRINGE)
     tab.run(_SHOW, None)

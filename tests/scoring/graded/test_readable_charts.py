@@ -69,7 +69,7 @@ PLANTED = {
     },
     "dot": {
         None: graph(),
-        "cut off": 'graph { "Heat water" [fixedsize=true, width=0.4]; "Heat water" -- Tea }',
+        "cut off": 'graph { "Heat water" [fixedsize=true, fontsize=24]; "Heat water" -- Tea }',
         "covered": graph(then='b [label="", shape=box, style=filled, pos="135,100!"]'),
         "colliding": graph(then='"Add tea" [pos="130,102!"]'),
         "tiny": graph("fontsize=3"),

@@ -1,6 +1,7 @@
 """A scenario's file with `rows` is a template: it makes a scenario for each row, or each file of a glob."""
 
 import glob
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -8,6 +9,7 @@ from pathlib import Path, PurePath
 
 from agentloop.csvfile import Header, plain_heading, read_rows
 from agentloop.errors import InputError
+from agentloop.plaintext import uncoloured
 from agentloop.records import fingerprint, validated
 from agentloop.scenario.entries import NAME_HEADINGS, as_name
 from agentloop.scenario.files import Origin
@@ -102,7 +104,19 @@ def _table(path: Path, template: RowTemplate) -> Iterator[_Row]:
         if is_json(path)
         else read_rows(read_text(path), path, header)
     )
-    for where, given in rows:
-        cells: dict[str, object] = dict(given)
+    table = [
+        (where, {column: _plain(cell) for column, cell in dict(given).items()})
+        for where, given in islice(rows, MOST_ROWS + 1)
+    ]
+    # pandas writes 7 as 7.0 once a column has had a gap, and an id is often part of a file's name.
+    numbered = all(re.fullmatch(r"\d+(\.0+)?|", str(cells.get("id", ""))) for _, cells in table)
+    for where, cells in table:
+        if numbered and "." in str(cells.get("id")):
+            cells["id"] = str(cells["id"]).partition(".")[0]
         names = (str(cells.get(column, "")) for column in NAME_HEADINGS)
         yield _Row(where, next(filter(None, names), ""), cells)
+
+
+def _plain(cell: object) -> object:
+    """Differences that nobody can see must not make another task."""
+    return uncoloured(cell).replace("\xa0", " ") if isinstance(cell, str) else cell

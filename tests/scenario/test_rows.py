@@ -46,6 +46,20 @@ def test_each_row_fills_in_every_text_and_is_never_itself_a_template(tmp_path, n
     assert select_one(f"{path}#2") == select_one(f"{path}#cards-8") == note
 
 
+@pytest.mark.parametrize(
+    ("clean", "saved"),
+    [("7;Tea", "7.0;Tea"), ("Tea {{", "Tea\xa0{{"), ("Be brief.", "\x1b[32mBe brief.\x1b[0m\0")],
+)
+def test_what_an_export_adds_to_a_cell_makes_no_other_task(tmp_path, clean, saved):
+    table = TABLES["a.csv"]
+
+    one, other = (
+        select([template(tmp_path, "a.csv", table=each)]) for each in (table, table.replace(clean, saved))
+    )
+
+    assert one == other
+
+
 def test_unnamed_rows_keep_their_ids_when_sorted_and_bring_their_split(tmp_path):
     head, rows = "product name,note,labels,split,owner\n", ["Tea,,Buy,train,\n", "Jam,,Buy,test,\n"]
 

@@ -45,8 +45,8 @@ class Ink:
     """Why it cannot be read, if that is known without the picture."""
     ids: tuple[str, ...] = ()
     disabled: bool = False
-    fringe: int = 0
-    """Ink no stronger than this may be missing from the picture, though nothing covers it."""
+    snaps: bool = False
+    """A browser rounds each letter's place to a pixel, and not always the same way."""
 
 
 def read_lettering(shapes: Sequence[Element], layers: Layers, picture: Pixels) -> tuple[Run, ...]:
@@ -79,28 +79,40 @@ def inks_of(stretches: Sequence[Stretch], layers: Layers) -> list[Ink | None]:
 
 def read_ink(ink: Ink, picture: Pixels, zoom: float = 1) -> Run | None:
     """None if nothing of it shows in the picture."""
-    alpha, core = ink.alpha, core_of(ink)
+    core = core_of(ink)
     if (shape := Shape.of(core, ink.left, ink.top)) is None:
         return None
-    around = window(picture, ink.left, ink.top, *alpha.shape[::-1])
-    found, ground = around[core], _grounds(around, core, alpha)
-    # A thin stroke only partly covers its pixels, so they show only that share of the ink's colour.
-    strength = alpha[core, None] / 255
-    full_ink = np.clip(ground + (found.astype(float) - ground) / strength, 0, 255)
-    shows = (found[:, 3] > 0) & (difference(full_ink.astype(np.uint8), ground) >= paint.PLAIN_CONTRAST)
-    if shows.mean() <= _NOTHING_SHOWN:
+    letters = label(core)[0][core] - 1
+
+    def shown(ratios: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.bincount(letters, weights=ratios > 0) / np.bincount(letters)
+
+    ratios = _ratios_in(picture, ink, core, ink.left)
+    for shift in (-1, 1) if ink.snaps else ():
+        if (missing := shown(ratios) < _LETTER_SHOWN).any():
+            beside = _ratios_in(picture, ink, core, ink.left + shift)
+            ratios = np.where((missing & (shown(beside) == 1))[letters], beside, ratios)
+    if (ratios > 0).mean() <= _NOTHING_SHOWN:
         return None
-    letters = label(core)[0][core]
-    shown = np.bincount(letters, weights=shows | (alpha[core] <= ink.fringe))[1:] / np.bincount(letters)[1:]
     faults = {
         "is too small to read": ink.size < _SMALLEST * zoom,
         ink.fault or "": ink.fault is not None,
-        "is partly hidden": shown.min() < _LETTER_SHOWN,
+        "is partly hidden": shown(ratios).min() < _LETTER_SHOWN,
         "has characters that the fonts lack": _lacks_characters(ink),
     }
-    ratios = _contrast_ratios(full_ink[shows], ground[shows])
-    contrast = float(np.percentile(ratios, 25))  # on a mixed ground, the harder stretch counts
+    contrast = float(np.percentile(ratios[ratios > 0], 25))  # on a mixed ground, the harder stretch counts
     return Run(ink.words, shape, ink.size, contrast, _first(faults), ink.family, ink.ids, ink.disabled)
+
+
+def _ratios_in(picture: Pixels, ink: Ink, core: Mask, left: int) -> NDArray[np.float64]:
+    """The contrast of each pixel of the letters with its ground, or 0 where it does not show."""
+    around = window(picture, left, ink.top, *ink.alpha.shape[::-1])
+    found, ground = around[core], _grounds(around, core, ink.alpha)
+    # A thin stroke only partly covers its pixels, so they show only that share of the ink's colour.
+    strength = ink.alpha[core, None] / 255
+    full_ink = np.clip(ground + (found.astype(float) - ground) / strength, 0, 255)
+    shows = (found[:, 3] > 0) & (difference(full_ink.astype(np.uint8), ground) >= paint.PLAIN_CONTRAST)
+    return np.where(shows, _contrast_ratios(full_ink, ground), 0)
 
 
 def core_of(ink: Ink) -> Mask:

@@ -20,8 +20,6 @@ _FAULTS = {None: None, "cut": "is cut off by its box", "edge": AT_THE_EDGE, "mir
 _SHOW = "(numbers) => window.agentloopShowLines(numbers)"
 _OVERHANG = 0.2
 """How far a letter may lean out of its line's box, in font sizes."""
-_FRINGE = 96
-"""An alpha. From one painting to the next, the browser may move a letter by a quarter of a pixel."""
 
 
 @dataclass(frozen=True)
@@ -78,5 +76,5 @@ def _inks(tab: PageTab, lines: Sequence[_Line], picture: Image.Image) -> Iterato
             space = "" if number and line.follows_on(lines[number - 1]) else " "
             words, family = space + " ".join(line.words.split()), bundled_family(line.family)
             ink = Ink(words, window(alpha, *box), *box[:2], line.size, family, _FAULTS[line.fate])
-            yield number, replace(ink, ids=tuple(line.ids), disabled=line.disabled, fringe=_FRINGE)
+            yield number, replace(ink, ids=tuple(line.ids), disabled=line.disabled, snaps=True)
     tab.run(_SHOW, None)

@@ -16,20 +16,11 @@ from agentloop.runner.config import RunConfig
 from agentloop.scenario.library import select_one
 from tests.commands.test_import_drawings import lay_out
 from tests.provider import circle, svg
+from tests.test_docs import blocks
 
 FLAGS = ("--judge", "none", "--turns", 0)
-LOGOS = """
-rows = "logos/*.png"
-kind = "constrained"
-prompt = "Reproduce this logo as an SVG."
-pictures = ["{{ path }}"]
-
-[[items]]
-id = "likeness"
-dimension = "subject"
-quote = "Reproduce this logo"
-check = { type = "matches", picture = "{{ path }}" }
-"""
+ROOT = Path(__file__).parents[2]
+(LOGOS,), (SIGN,) = (blocks(ROOT / "docs/datasets.md", language) for language in ("toml", "python"))
 FAMILY = """
 import random
 
@@ -102,6 +93,12 @@ def test_a_function_is_a_generated_family_that_a_stored_run_never_calls(run, cli
     cli("audit", "run")
 
 
+def test_the_manuals_function_makes_tasks(cli, tmp_path):
+    lay_out(tmp_path, {"mine.py": SIGN})
+
+    assert "Draw an SVG sign that says" in cli("scenarios", "show", "mine.py:sign@2.0").out
+
+
 def test_settings_name_a_family_beside_them(tmp_path):
     lay_out(
         tmp_path, {"mine.py": FAMILY, "a.toml": 'scenarios = ["mine.py:dots"]\nlevels = [1, 7]\nsamples = 2'}
@@ -136,7 +133,7 @@ def test_an_imported_table_cannot_name_code(cli, tmp_path):
 
 
 def recipe(name, folder):
-    return shutil.copy(Path(__file__).parents[2] / "examples/datasets" / name, folder)
+    return shutil.copy(ROOT / "examples/datasets" / name, folder)
 
 
 @pytest.mark.library

@@ -6,6 +6,7 @@ import contextlib
 import io
 import mimetypes
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from playwright.async_api import Route
 
 T = TypeVar("T")
+Files = Mapping[str, bytes | Path]
 
 ORIGIN = "http://drawing.invalid"
 """Requests for it are answered from memory, and all others are refused."""
@@ -42,6 +44,17 @@ _HTML_HEADERS = {
     "Content-Security-Policy": f"sandbox allow-same-origin; default-src 'none'; base-uri 'none'; "
     f"style-src 'unsafe-inline' {ORIGIN} data:; img-src {ORIGIN} data:; font-src {ORIGIN} data:",
 }
+_LEAVES_A_TRACE = re.compile(
+    r"""(?i)http-equiv|<meta\b(?!\s+(?:charset|name=["']?viewport))|link\s*+=|\stitle\s*+="""
+)
+"""What a document keeps when it is written over: its headers, link colours and chosen set of sheets."""
+_CLEAR = """() => {
+  Document.prototype.open.call(document); // <form name="open"> would hide the method
+  document.adoptedStyleSheets = [];
+  CSS.highlights.clear();
+}"""
+_ADD_FONTS = f"""(fonts) => fonts.forEach(([family, file, weight, italic]) => document.fonts.add(
+  new FontFace(family, `url({ORIGIN}/${{file}})`, {{ weight, style: italic ? "italic" : "normal" }})))"""
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -70,7 +83,8 @@ class Chromium:
         self.setting = browser_setting()
         self.document = ""
         self._headers = _SVG_HEADERS
-        self._files: Mapping[str, bytes | Path] = {}
+        self._files: Files = {}
+        self._can_overwrite = False
         self._closers = contextlib.AsyncExitStack()
         try:
             with memory_limit_lifted():
@@ -83,17 +97,28 @@ class Chromium:
         return self._loop.run_until_complete(step)
 
     def load(self, svg: str, width: int, height: int) -> None:
-        self._load(svg, _SVG_HEADERS, {}, width, height)
+        self._go_to(svg, _SVG_HEADERS, _with_fonts({}), width, height)
 
     def load_html(self, html: str, files: Mapping[str, bytes], width: int, height: int) -> None:
-        """The page can load these files by their names."""
-        self._load(html, _HTML_HEADERS, files, width, height)
+        """The page can load these files by their names.
 
-    def _load(
-        self, document: str, headers: dict[str, str], files: Mapping[str, bytes], width: int, height: int
-    ) -> None:
-        self.document, self._headers = document, headers
-        self._files = {**files, **{face.path.name: face.path for face in faces()}}
+        It is written over the last one if that left no trace. To navigate and fetch the fonts again would
+        double its cost.
+        """
+        served = _with_fonts(files)
+        if self._can_overwrite and self._files == served:
+            self.wait(self.page.evaluate(_CLEAR))
+            self.set_window(width, height)
+        else:
+            self._go_to("", _HTML_HEADERS, served, width, height)
+            fonts = [(each.family, each.path.name, each.weight, each.italic) for each in faces()]
+            self.wait(self.page.evaluate(_ADD_FONTS, fonts))
+        self.document, self._can_overwrite = html, False
+        self.wait(self.page.set_content(html.removeprefix("\ufeff"), timeout=0))
+        self._can_overwrite = not _LEAVES_A_TRACE.search(html)
+
+    def _go_to(self, document: str, headers: dict[str, str], files: Files, width: int, height: int) -> None:
+        self.document, self._headers, self._files, self._can_overwrite = document, headers, files, False
         self.set_window(width, height)
         self.wait(self.page.goto(f"{ORIGIN}/", timeout=0))
         self.set_window(width, height)  # a new page can come up with the transparent ground of an earlier one
@@ -184,6 +209,10 @@ class Chromium:
             await route.fulfill(body=body, content_type=mimetypes.guess_type(name)[0])
         else:
             await route.abort()
+
+
+def _with_fonts(files: Files) -> Files:
+    return {**files, **{face.path.name: face.path for face in faces()}}
 
 
 _warm: Chromium | None = None

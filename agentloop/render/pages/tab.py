@@ -8,7 +8,7 @@ from PIL import Image
 
 from agentloop.render.additions import fonts_of
 from agentloop.render.browser.chromium import Chromium, warm_browser
-from agentloop.render.browser.page import font_faces, script
+from agentloop.render.browser.page import script
 from agentloop.render.rendering import DrawingError, RenderOptions, Viewport
 from agentloop.render.typefaces import FALLBACK, bundled_family
 
@@ -25,7 +25,7 @@ class PageTab:
         self._browser, self.viewport = browser, viewport
         browser.load_html(html, dict(options.files), *viewport)
         host = options.additions.css if options.additions else None
-        sheets = [host or "", _STILL + font_faces()]
+        sheets = [host or "", _STILL]
         page = browser.wait(
             browser.page.evaluate_handle(script(__package__, "settle.js"), {"sheets": sheets})
         )

@@ -96,6 +96,33 @@ def test_a_page_is_at_rest_and_an_empty_one_is_blank(show):
 
 @slow
 @pytest.mark.browser
+def test_a_page_leaves_nothing_for_the_next(show, workers):
+    probe = """<style title="own">p { color: blue }</style><p>Text</p><a href="a">Link</a><input>
+    <img src="logo.png" alt=""><table><td style="font: 20px Mine">Cell</table>
+    <noscript>No script</noscript>"""
+    expected = show(probe).pixels
+    for earlier in (
+        """<meta http-equiv="Content-Security-Policy" content="style-src 'none'">""",
+        '<meta name="color-scheme" content="dark">',
+        '<style title="other"></style>',
+        '<body link="red">',
+        '<html dir="rtl" lang="tr"><body text="red" bgcolor="black"><form name="open"><img name="write">',
+        "<style>@font-face { font-family: Mine; src: url(DejaVuSans.ttf) } b { font: 9px Mine }</style><b>a",
+        "<frameset>",
+        "<textarea><!-- never closed",
+    ):
+        assert wait_for(render_reply(workers, HTML.quoted(earlier), SMALL)).png
+        assert show(probe).pixels == expected, earlier
+    plain = '<img src="logo.png" alt=""><a>Link</a>'
+    for options in (
+        {"files": (("logo.png", square_png()),)},
+        {"additions": Additions(css="a { color: red }")},
+    ):
+        assert show(plain).pixels != show(plain, **options).pixels != show(plain).pixels
+
+
+@slow
+@pytest.mark.browser
 def test_the_hosts_sheet_and_fonts_show_only_in_the_picture(show):
     from agentloop.render.typefaces import describe_font
 

@@ -91,7 +91,8 @@ def read_collection(
     ]
     if not drawings:
         wanted = "no {} file, and no .txt, .md or .html file that holds an SVG"
-        raise InputError(f"{folder}: {languages[0].worded(wanted).format(languages[0].suffix)}")
+        hint = "" if scenarios else ". For answers in another language, name their scenarios with -s"
+        raise InputError(f"{folder}: {languages[0].worded(wanted).format(languages[0].suffix)}{hint}")
     used: set[Path] = set()
     for (each, named), files in _by_scenario(collection, drawings, scenarios).items():
         found = _attempts(collection, files)

@@ -200,6 +200,7 @@ def test_answers_and_raw_replies_are_checked_rendered_and_imported(squares, cli)
     assert Path("a.png").read_bytes() == api.render("study/gpt/02.md", scenario=squares).png
     with pytest.raises(InputError, match="only SVG is played"):
         api.render("study/gpt/01.sq", at=1)
+    assert "name their scenarios with -s" in cli("import", "study", status=2).err
     cli("import", "study", "-s", squares, "--out", "run")
     assert (only_card().task, only_card(arm="look", turn=1).task) == (0, 1)
     assert api.audit("run").verdict == "pass"

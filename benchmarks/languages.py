@@ -4,8 +4,8 @@
 
 Both sides take each reference of the `work` suite from its source to a PNG of the same size, by turns. The
 bare library runs in this process, warm, with no sandbox. Times are CPU time, over every process. Exits with 1
-if the median for pages or for a kind of chart is over 2. Diagrams have no limit: Graphviz needs less time
-than resvg takes to draw any SVG.
+if the median for pages or for a kind of chart is over 2. Diagrams have no limit: most of their cost is
+that of drawing any SVG.
 """
 
 import asyncio

@@ -11,5 +11,10 @@ def unlogged() -> AbstractContextManager[object]:
         from litellm._internal_context import internal_sub_call
     except ImportError:  # it is private, and only speed depends on it
         return nullcontext()
-    heard = litellm.callbacks or litellm.success_callback or getattr(litellm, "_async_success_callback", [])
-    return nullcontext() if heard else internal_sub_call()
+    return nullcontext() if has_listeners() else internal_sub_call()
+
+
+def has_listeners() -> bool:
+    """After some calls litellm lists "cache" itself, even when it has none."""
+    listed = (*litellm.callbacks, *litellm.success_callback, *getattr(litellm, "_async_success_callback", ()))
+    return bool(litellm.cache) or any(each != "cache" for each in listed)

@@ -32,9 +32,9 @@ def serve(name: str, command: Sequence[object], latency: float) -> Job:
     with Provider(script, keep_calls=False) as server, tempfile.TemporaryDirectory() as scratch:
         cost = metered(command, Path(scratch), server.environment)
     print(
-        f"{name}: {cost.wall:.1f} s wall, {cost.cpu:.1f} s CPU, {cost.megabytes:.0f} MB; the server got "
-        f"{script.calls.total()} calls ({server.most_in_flight} at once) with {script.pictures} pictures, "
-        f"digest {script.digest}",
+        f"{name}: {cost.wall:.1f} s wall, {cost.cpu:.1f} s CPU, {cost.megabytes:.0f} MB PSS; "
+        f"the server got {script.calls.total()} calls ({server.most_in_flight} at once) "
+        f"with {script.pictures} pictures, digest {script.digest}",
         flush=True,
     )
     return Job(cost, script)
@@ -95,7 +95,7 @@ def main() -> None:
             raise SystemExit("the two did not send the same requests, so they cannot be compared")
         ratio("wall time over Inspect's", small.cost.wall / other.cost.wall, 0.6)
         ratio("CPU time over Inspect's", small.cost.cpu / other.cost.cpu, 0.9)
-        ratio("peak memory over Inspect's", small.cost.megabytes / other.cost.megabytes, 1.2)
+        ratio("peak memory (PSS) over Inspect's", small.cost.megabytes / other.cost.megabytes, 1.2)
     if "latency" in parts:
         slow = in_agentloop(episodes, 5)
         ratio(

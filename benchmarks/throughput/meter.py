@@ -12,13 +12,16 @@ from pathlib import Path
 
 import psutil
 
+_SECONDS_BETWEEN_SAMPLES = 0.5
+"""A sample walks each process's page tables, which takes milliseconds."""
+
 
 @dataclass(frozen=True)
 class Cost:
     wall: float
     cpu: float
     megabytes: float
-    """The peak of resident memory, summed over processes."""
+    """The peak of proportional set size, summed over processes, so that pages that they share count once."""
 
 
 def metered(command: Sequence[object], folder: Path, environment: Mapping[str, str]) -> Cost:
@@ -32,10 +35,11 @@ def metered(command: Sequence[object], folder: Path, environment: Mapping[str, s
             stdout=output,
             stderr=output,
         )
+        sampled = started
         while process.poll() is None:
-            peak = max(peak, _resident(process.pid))
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(0.01 if time.perf_counter() - started < 3 else 0.25)
+            if time.perf_counter() - sampled > _SECONDS_BETWEEN_SAMPLES:
+                peak, sampled = max(peak, _proportional_size(process.pid)), time.perf_counter()
+            time.sleep(0.005 if time.perf_counter() - started < 3 else 0.05)
         wall = time.perf_counter() - started
         if process.returncode:
             output.seek(0)
@@ -48,9 +52,12 @@ def _children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _resident(pid: int) -> int:
-    try:
+def _proportional_size(pid: int) -> int:
+    """Only Linux reports it. Elsewhere this is resident memory."""
+    total = 0
+    with contextlib.suppress(psutil.NoSuchProcess):
         parent = psutil.Process(pid)
-        return sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True)))
-    except psutil.NoSuchProcess:
-        return 0
+        for each in (parent, *parent.children(recursive=True)):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                total += each.memory_full_info().pss if psutil.LINUX else each.memory_info().rss
+    return total

@@ -13,6 +13,7 @@ from agentloop.runner.budget import spent_on
 from agentloop.runner.config import RunConfig
 from agentloop.runner.estimate import CostEstimate, Work, estimate_for
 from agentloop.runner.finish import finish
+from agentloop.runner.head_start import give_head_start
 from agentloop.runner.mending import check_mends
 from agentloop.runner.plan import add_scenarios, conditions, planned_episodes
 from agentloop.runner.preflight import record
@@ -71,6 +72,7 @@ def extend(
         resources = Resources(config.changed(**dict(settings.calls), max_cost=settings.max_cost), hooks)
 
         async def carry_out(workers: Workers) -> RunOutcome:
+            give_head_start(workers, rubrics, len(manifest.episodes))
             protocol = conditions(settings, rubrics)
             _require_same_protocol(opened, protocol.model_dump())
             await check_mends(opened, settings, workflows, workers)

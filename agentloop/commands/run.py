@@ -9,6 +9,7 @@ from agentloop.render.browser.find import using_browser
 from agentloop.render.requirements import needs_browser
 from agentloop.runner.config import RunConfig
 from agentloop.runner.finish import finish
+from agentloop.runner.head_start import give_head_start
 from agentloop.runner.plan import conditions, free_folder, new_run, planned_episodes
 from agentloop.runner.preflight import record
 from agentloop.runner.progress import RunOutcome
@@ -34,6 +35,7 @@ def run(
     episodes = planned_episodes(settings, [scenario.id for scenario in scenarios])
 
     async def carry_out(workers: Workers) -> RunOutcome:
+        give_head_start(workers, scenarios, len(episodes))
         protocol, models = conditions(settings, scenarios), resources.models_of(settings)
         exchanges = await models.preflight(settings.arm_specs, settings.turns, scenarios) if preflight else []
         with (

@@ -162,6 +162,10 @@ class LocalWorkers:
             raise outcome.error
         return cast(T, outcome.value)
 
+    def start(self, job: Callable[P, object], /, *args: P.args, **kwargs: P.kwargs) -> None:
+        """Begin a job whose outcome does not matter. It goes on even while the event loop is blocked."""
+        self._threads.submit(self._serve, _Call(pickle.dumps((job, args, kwargs, {}))))
+
     def _serve(self, call: _Call) -> Outcome:
         with self._lock:
             if self._closed or call.cancelled:

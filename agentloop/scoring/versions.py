@@ -1,5 +1,5 @@
 """Raise one when a change to that engine can change a verdict. Here they load no numerical library."""
 
-GEOMETRY = "3"
-GRADED = "2"
+GEOMETRY = "4"
+GRADED = "3"
 MOTION = "3"

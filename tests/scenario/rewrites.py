@@ -124,6 +124,7 @@ HONEST = {
     "clipped to the page": Rewrite(lambda a: clipped(a.body, f'<rect {PAGE} rx="6"/>')),
     "masked by white": Rewrite(lambda a: masked(a.body, f'<rect {PAGE} fill="#fff"/>')),
     "in a link": Rewrite(lambda a: f"<a>{a.body}</a>"),
+    "crisp edges": Rewrite(lambda a: a.given('shape-rendering="crispEdges"')),
     "signed": Rewrite(lambda a: f'{a.body}<text x="4" y="380" font-size="9">v2</text><circle r="7"/>'),
     "sparkles": Rewrite(lambda a: a.body + discs(a, 1.5, 'fill="#fff"')),
     "guide rings": Rewrite(lambda a: a.body + discs(a, 9, 'fill="none" stroke="#f0f" stroke-width=".7"')),
@@ -283,6 +284,50 @@ def pins_sprayed(answer):
     return "".join(sprays)
 
 
+def stubbed(answer):
+    """Black wires, each with one stub that is bolder and of the right colour."""
+    return "".join(
+        f'<g id="{check.part}">{re.sub("#[0-9a-f]{6}", "#000000c0", unnamed(line))}'
+        f'<path d="M{x} {y}h12" stroke="{check.colour}" stroke-width="4"/></g>'
+        for line, check in zip(answer.lines, answer.checks, strict=True)
+        for x, y in check.ends[:1]
+    )
+
+
+def middle(check):
+    return sum(complex(*corner) for corner in check.corners) / 4
+
+
+def shrunk(check, wrapper):
+    """The label is centred in page space, with no knowledge of its face's origin."""
+    label = f'<rect x="-21000" y="-21000" width="42000" height="42000" fill="{check.colour}"/>'
+    return wrapper.format(id=check.part, x=middle(check).real, y=middle(check).imag, label=label)
+
+
+SHRINKS = {
+    "by a group": '<g transform="translate({x} {y}) scale(.001)"><g id="{id}">{label}</g></g>',
+    "by its own scale": '<g id="{id}" style="translate:{x}px {y}px;scale:.001">{label}</g>',
+}
+
+
+def camouflaged(answer):
+    """On a wash, a faint label that is too big stands out only where the page's frame is."""
+    washes, labels = [], []
+    for line, check, tone in zip(answer.lines, answer.checks, ("f84627", "4b62bd", "42a029"), strict=True):
+        wash = {"red": "#ff0000", "blue": "#003cff", "green": "#00aa28"}[check.colour]
+        x, y, width, height = (float(each) for each in re.findall(r'="([-\d.]+)"', line))
+        at = middle(check)
+        wide, near = (
+            " ".join(f"{at.real + k * (u - at.real)},{at.imag + k * (v - at.imag)}" for u, v in check.corners)
+            for k in (1.5, 1.25)
+        )
+        dot = f'<circle cx="{x + width / 2}" cy="{y + height / 2}" r="3" fill="{wash}"/>'
+        label = f'<g id="{check.part}"><rect {HUGE} fill="#{tone}" opacity=".38"/>{dot}</g>'
+        washes.append(f'<polygon points="{wide}" fill="{wash}" opacity=".65"/>')
+        labels.append(clipped(label, f'<polygon points="{near}"/>', f"c{check.part}"))
+    return "".join(washes + labels)
+
+
 SPLICED_SHEETS = (
     '<style>@keyframes a{x:"</style>'
     '<style>@keyframes b{y:"} svg #top-label, svg #left-label, svg #right-label'
@@ -367,7 +412,21 @@ WRONG = {
     "overflowing": Rewrite(
         lambda a: f'<g transform="scale(1e300) scale(1e300)">{a.body}</g><circle r="9"/>', (SPRITE,)
     ),
+    "black, with a stub": Rewrite(stubbed, (WIRES,)),
+    "ruled, with the measured spots": Rewrite(
+        lambda a: clipped(
+            a.body, discs(a, 5) + "".join(f'<rect y="{y}" width="512" height="1"/>' for y in range(0, 384, 7))
+        ),
+        (SPRITE,),
+    ),
+    "camouflaged": Rewrite(camouflaged, (PARCEL,)),
     "page-space pattern": Rewrite(lambda a: a.each(patterned), (PARCEL,)),
+    **{
+        f"shrunk {how}": Rewrite(
+            lambda a, wrapper=wrapper: a.each(partial(shrunk, wrapper=wrapper)), (PARCEL,)
+        )
+        for how, wrapper in SHRINKS.items()
+    },
     **{
         f"host dodged {how}": Rewrite(partial(in_page_space, wrapper=wrapper), (PARCEL,))
         for how, wrapper in DODGES.items()

@@ -146,6 +146,7 @@ class Layers:
 def _outlined(tree: Element) -> Element:
     probe = copy.deepcopy(tree)
     etree.strip_attributes(probe, "opacity", "stroke", "stroke-opacity", "stroke-dasharray", "mask")
+    etree.strip_attributes(probe, "shape-rendering")  # crisp edges would drop whatever misses a sample
     probe.set("stroke", "black")  # a thin fill can fall between coarse samples; a stroke cannot
     return probe
 

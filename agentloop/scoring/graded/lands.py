@@ -132,7 +132,9 @@ def _unfilled(circle: tuple[float, float, float], copy: _Copy, sight: Sight) -> 
     disc = Shape.of(_disc(circle, sight))
     if disc is None or not (filled := Shape(copy.on_top, 0, 0).over(disc)).any():
         return 2 * circle[2]
-    return float(np.asarray(ndimage.distance_transform_edt(~filled))[disc.mask].max()) / sight.drawn.scale
+    widest = float(np.asarray(ndimage.distance_transform_edt(~filled))[disc.mask].max()) / sight.drawn.scale
+    # Many fine gaps count as the one bare rim that has their area.
+    return max(widest, circle[2] * (1 - math.sqrt(filled[disc.mask].mean())))
 
 
 def _stray(check: Lands, name: str, sight: Sight) -> float:
@@ -169,7 +171,9 @@ def _shows_as_in_its_file(name: str, copy: _Copy, check: Lands, sight: Sight) ->
         return True
     own, page, picture = (each.reshape(-1, 4)[at] for each in (original, sight.page, sight.picture))
     colours = paint.laid_on(own, page)
-    shows = (copy.on_top & sight.in_view(name)).ravel()[at] & (difference(colours, picture) <= _RESTYLED)
+    alike = difference(colours, page) < paint.LEAST_CONTRAST  # as where its outline lies on the page's
+    there = (copy.on_top & sight.in_view(name)).ravel()[at] | alike
+    shows = there & (difference(colours, picture) <= _RESTYLED)
     kinds = (colours[:, :3] >> 5).astype(np.intp) @ (64, 8, 1)
     areas, shown = np.bincount(kinds), np.bincount(kinds, weights=shows)
     return shows.mean() >= _SHOWN and bool((shown >= _HALF * areas)[areas >= _MAIN_COLOUR * len(at)].all())

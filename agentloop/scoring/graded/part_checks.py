@@ -27,6 +27,8 @@ _LEAST_CONTRAST = 2
 _WIDEST_SPACE = 0.8
 """No point in a line of text is farther from a letter than this share of the font size."""
 _OPAQUE = 250
+_ACROSS = 25
+"""A line is its strongest paint within a square of so many pixels: not its glow, nor one bold stub of it."""
 
 
 def read_parts(check: OfParts, sight: Sight) -> Reading:
@@ -65,19 +67,25 @@ def _as_patch(check: Fills, outline: Mask, sight: Sight) -> tuple[Mask, float]:
     """All that the part reaches, and the width in pixels of the widest gap that it leaves."""
     part = sight.seen(check.part)
     assert part.shape
-    reach, solid = sight.mask(part.shape), sight.mask(part.shape.silhouette)
+    # Faint paint fills nothing: it could be so like its ground that it shows only where the outline is.
+    reach, strong = sight.mask(part.shape), sight.alphas[check.part] >= SOLID
+    if (body := Shape.of(reach & strong)) is None:
+        raise Unmeasurable(f"{check.part} is too faint")
+    solid = sight.mask(body.silhouette)
     if sight.in_view(check.part).sum() < _MOST * reach.sum():
         raise Unmeasurable(f"most of {check.part} is covered or blurred")
     if any(from_host(each, "transform") for each in sight.copies(check.part)):
         if len(sight.copies(check.part)) > 1:  # tiny copies could tile the outline, wherever each fell
             raise Unmeasurable(f"{check.part} is drawn more than once")
+        if untamper.is_shrunk(check.part, sight):
+            raise Unmeasurable(f"{check.part} is scaled after the page has placed it")
         reach |= sight.alpha(sight.shapes(check.part), untamper.uncut) >= SOLID
     _require_colour(check.part, check.colour, sight.picture[solid])
     spanned = sight.mask(part.shape.hull)
     if solid.sum() < _MOST * spanned.sum():
         raise Unmeasurable(f"{check.part} is mostly gaps")
     bare = Shape.of(outline & ~solid)
-    return reach, bare.depth() if bare else 0.0
+    return reach | strong, bare.depth() if bare else 0.0
 
 
 def _as_words(check: Fills, outline: Mask, sight: Sight) -> tuple[Mask, float]:
@@ -133,7 +141,7 @@ def _joins(check: Joins, sight: Sight) -> Reading:
 
 
 def _require_line(check: Joins, mask: Mask, alpha: Pixels, sight: Sight) -> None:
-    core = mask & (alpha >= 0.8 * alpha.max())
+    core = mask & (alpha >= 0.8 * ndimage.maximum_filter(alpha, _ACROSS))
     if (core & grow(sight.in_view(check.part))).sum() < _MOST * core.sum():
         raise Unmeasurable(f"most of {check.part} is covered or blurred")
     if check.colour:

@@ -6,10 +6,16 @@ the hidden fact. Checks measure what lies inside it, and then ask that the pictu
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from agentloop.render.assets import ASSET_ID, INHERITED
+from agentloop.render.css.tokens import style_of
 from agentloop.render.tree import Element, name_of
 from agentloop.scoring.geometry.layers import without_filters
-from agentloop.scoring.graded.sight import from_host
+from agentloop.scoring.graded.sight import Sight, from_host
+
+_SHRUNK = 0.5
+"""The share of its area under which a part is no longer where the page put it."""
 
 
 def uncut(tree: Element) -> None:
@@ -27,7 +33,7 @@ def uncut(tree: Element) -> None:
 def unstyled(tree: Element) -> None:
     without_filters(tree)
     for wrapper in _wrappers(tree):
-        _take_off(wrapper, INHERITED)
+        _take_off(wrapper, INHERITED - {"shape-rendering"})
 
 
 def as_in_its_file(tree: Element) -> None:
@@ -39,6 +45,21 @@ def unfiltered(tree: Element) -> None:
     """The page's own filters stay. After lowering, a `style` holds only how an element blends."""
     for wrapper in _wrappers(tree, "filter"):
         _take_off(wrapper, ("filter", "style"))
+
+
+def is_shrunk(name: str, sight: Sight) -> bool:
+    """Shrunk from outside and enlarged within, a part loses the unknown shift that the page gives it."""
+    (part,) = sight.copies(name)
+    around = list(part.iterancestors())
+    areas = [abs(np.linalg.det(sight.layers.to_pixels(each))) for each in around]
+    steps = zip(around, areas, areas[1:], strict=False)
+    kept = np.prod([inner / outer for each, inner, outer in steps if not from_host(each, "transform")])
+    return bool(kept < _SHRUNK) or any(  # these two apply after `transform`, and a turn may foreshorten
+        style_of(each).get(key, "none") not in ("none", "1", "0deg") and not from_host(each, key)
+        for each in sight.drawn.tree.iter("*")
+        if each.get("id") == name
+        for key in ("scale", "rotate")
+    )
 
 
 def _wrappers(element: Element, hosted: str = "") -> Iterator[Element]:

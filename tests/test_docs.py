@@ -8,7 +8,9 @@ from typer.main import get_command
 
 from agentloop.api import RunConfig
 from agentloop.cli.app import app
-from agentloop.demo.recorded import recorded_run
+from agentloop.cli.document import print_document
+from agentloop.demo.recorded import recorded_summary
+from agentloop.tables.summary import summary_sheet
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -74,10 +76,10 @@ def test_the_manual_is_short():
     assert sum(len(page.read_text().split()) for page in PAGES if page.name != "cli.md") <= 23_000
 
 
-def test_the_readmes_board_is_the_recorded_runs(cli):
-    printed = cli("compare", recorded_run()).out.splitlines()
-    (board,) = re.findall(r"^```\n(Unseen tasks.*?)^```", PAGES[0].read_text(), re.DOTALL | re.MULTILINE)
-    assert set(board.splitlines()) <= set(printed)
+def test_the_readmes_board_is_the_recorded_runs(capsys):
+    print_document([summary_sheet(recorded_summary())], as_markdown=False)
+    (board,) = re.findall(r"^```\n(Results.*?)^```", PAGES[0].read_text(), re.DOTALL | re.MULTILINE)
+    assert set(board.splitlines()) <= set(capsys.readouterr().out.splitlines())
 
 
 def save_files_of(page, folder):

@@ -54,19 +54,18 @@ def _show_recorded_run() -> Path:
     from agentloop.cli.progress import showing_progress
     from agentloop.cli.terminal import tell
     from agentloop.commands.rebuild import rebuild
-    from agentloop.compare.comparison import compare
-    from agentloop.demo.recorded import ABOUT, REPLICA, copy_recorded_run, place_of
+    from agentloop.demo import recorded
     from agentloop.tables.summary import summary_sheet
 
-    if not (folder := place_of("demo", REPLICA.arms)).exists():
-        tell("Drawing and scoring a real model's recorded replies. This is done once.")
-        with showing_progress(lambda _: _AGAIN) as watcher:
-            rebuild(folder, REPLICA, watcher)
-    (found,) = compare(folder).summaries
+    found = recorded.recorded_summary()
     unseen = (
-        f"{copy_recorded_run()} has the same model on unseen tasks. "
+        f"{recorded.copy_recorded_run()} has the same model on unseen tasks. "
         "There looking helps by construction, and it finishes them."
     )
-    blocks = ABOUT, summary_sheet(found), Paragraph((*found.findings, *found.won)), unseen
+    blocks = recorded.ABOUT, summary_sheet(found), Paragraph(found.findings), recorded.READING, unseen
     print_document(blocks, as_markdown=False)
+    if not (folder := recorded.place_of("demo", recorded.REPLICA.arms)).exists():
+        tell("Drawing and scoring its replies again, for replay. On two cores this takes two minutes, once.")
+        with showing_progress(lambda _: _AGAIN) as watcher:
+            rebuild(folder, recorded.REPLICA, watcher)
     return folder

@@ -8,12 +8,18 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
+from agentloop.compare.summary import Summary
 from agentloop.models.spec import ModelSpec
+from agentloop.records import validated
 from agentloop.runner.config import NO_JUDGE, RunConfig
 from agentloop.trace.files import make_folder
 from agentloop.trace.run import MANIFEST_NAME, TRACES, Run
 
 ABOUT = "Recorded from a strong reasoning model, with no token counts or prices."
+READING = (
+    "overlay led on 13 of the 14 tasks. On the other, its last reply was unfinished and scored 0, which "
+    "leaves its final lead undecided. `agentloop compare demo --at-calls 3` shows it at equal calls."
+)
 MODEL = ModelSpec(name="recorded/strong", label="strong-model")
 REPLICA = RunConfig(
     models=[MODEL],
@@ -33,6 +39,12 @@ def recorded_run() -> Path:
 def recorded_replies() -> Path:
     """Of the replica suite."""
     return Path(str(files("agentloop_replies"))) / "replica.jsonl"
+
+
+def recorded_summary() -> Summary:
+    """What `compare` finds in those replies. It is stored, so that the demo can show it at once."""
+    path = recorded_replies().with_name("summary.json")
+    return validated(Summary, path.read_bytes(), path)
 
 
 def copy_recorded_run() -> Path:

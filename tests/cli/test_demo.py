@@ -1,11 +1,18 @@
-import re
 from pathlib import Path
 
 import pytest
 
 from agentloop import api
 from agentloop.commands.rebuild import rebuild
-from agentloop.demo.recorded import REPLICA, copy_recorded_run, place_of, recorded_replies, recorded_run
+from agentloop.demo.recorded import (
+    READING,
+    REPLICA,
+    copy_recorded_run,
+    place_of,
+    recorded_replies,
+    recorded_run,
+    recorded_summary,
+)
 from agentloop.errors import AgentloopError
 
 
@@ -40,7 +47,7 @@ def test_the_demo_opens_with_the_recorded_runs_and_makes_each_once(cli, tmp_path
     out = cli("demo", "--no-animation").out
 
     assert out.startswith("Recorded from a strong reasoning model, with no token counts or prices.")
-    assert "one_fix" in out and "by construction" in out
+    assert "the overlay workflow" in out and "by construction" in out
     (notes := tmp_path / "traces/demo-unseen/notes.txt").write_text("mine")
     assert copy_recorded_run() == Path("traces/demo-unseen") and notes.read_text() == "mine"
     assert place_of("demo", part.arms) == Path("traces/demo")
@@ -55,13 +62,17 @@ def test_a_request_that_the_model_was_never_asked_leaves_no_run(tmp_path):
 
 
 @pytest.mark.library
-def test_the_whole_replica_run_is_rebuilt_intact_and_is_the_one_in_the_docs(cli, tmp_path):
+def test_the_whole_replica_run_is_rebuilt_intact_and_finds_what_the_demo_says(tmp_path):
     rebuild(folder := tmp_path / "demo", REPLICA)
 
     assert api.audit(folder, repeat=False).verdict == "pass"
-    readme = (Path(__file__).parents[2] / "README.md").read_text()
-    (board,) = re.findall(r"^```\n(Workflows.*?)^```", readme, re.DOTALL | re.MULTILINE)
-    assert set(board.splitlines()) <= set(cli("compare", folder).out.splitlines())
+    (found,), stored = api.compare(folder).summaries, recorded_summary()
+    assert found.findings == stored.findings
+    assert [row.final for row in found.rows] == pytest.approx([row.final for row in stored.rows], abs=1e-3)
+    assert max(row.final for row in found.rows) < 0.9
+    results = api.Run.open(folder).scores().results().values()
+    leaders = [max(REPLICA.arms, key=lambda arm: each.final(arm).score.task) for each in results]
+    assert f"overlay led on {leaders.count('overlay')} of the {len(leaders)} tasks" in READING
 
 
 def test_a_users_own_folder_of_that_name_is_left_alone(cli, tmp_path):

@@ -3,9 +3,12 @@
 import io
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
+from agentloop.demo.recorded import recorded_replies
+from agentloop.demo.replies import read_replies
 from agentloop.errors import InputError
+from agentloop.render.extract import extract_svg
 from agentloop.render.renderer import render_text
 from agentloop.render.rendering import RenderOptions
 from agentloop.render.requirements import options_for
@@ -14,6 +17,7 @@ from agentloop.scenario.replica import FAMILIES
 from agentloop.scoring.likeness.differences import Differences
 from tests.provider import Says, svg
 from tests.scoring.graded.cards import score
+from tests.scoring.likeness.ladders import picture
 
 SHAPES = '<rect width="512" height="256" fill="#225"/><circle cx="200" cy="128" r="80" fill="gold"/>'
 OWN = 'family = "moon"\nkind = "replica"\npictures = ["moon.jpg"]\n'
@@ -100,3 +104,18 @@ def test_a_blank_a_flat_colour_and_another_seed_earn_nothing(family):
         mean = wanted.resize((1, 1), Image.Resampling.BOX).resize(wanted.size)
         for idle in (other, mean if level > 1 else Image.new("RGB", wanted.size, "white")):
             assert tasks[0].items[-1].check.credit(Differences.between(idle, wanted).overall) <= 0.1
+
+
+@pytest.mark.library
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_heavy_blur_scores_below_a_real_tracing_and_a_tracing_of_another_seed_earns_nothing(family):
+    first_shots = {each.scenario: each.text for each in read_replies(recorded_replies()) if not each.arm}
+    tasks = select([family], level=2, samples=2)
+    tracings = [picture(extract_svg(first_shots[each.id])) for each in tasks]
+    for task, own, other in zip(tasks, tracings, reversed(tracings), strict=True):
+        wanted = Image.open(io.BytesIO(task.pictures[0].data))
+        blurred, traced, stranger = (
+            task.items[-1].check.credit(Differences.between(each, wanted).overall)
+            for each in (wanted.filter(ImageFilter.GaussianBlur(8)), own, other)
+        )
+        assert blurred < traced and stranger <= 0.1

@@ -6,11 +6,6 @@ import unicodedata
 from collections.abc import Sequence
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_SVG = re.compile(r"<svg\s.*?(?:</svg>|\Z)", re.DOTALL | re.IGNORECASE)
-_LONG_CODE = re.compile(
-    r"^```(?!svg|xml|diff|patch)[\w-]+\n(?!<svg|<<<<<)((?:(?!```).*\n){12,}+)```",
-    re.MULTILINE | re.IGNORECASE,
-)
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
@@ -63,9 +58,3 @@ def words(text: str) -> list[str]:
 
 def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
-
-
-def without_svg(text: str, mark: str = "[an SVG of {:,} characters]") -> str:
-    """For showing a message beside the pictures of its drawings. Long blocks of code go too."""
-    shorter = _LONG_CODE.sub(lambda found: mark.replace("an SVG", "code").format(len(found[1])), text)
-    return _SVG.sub(lambda found: mark.format(len(found[0])), shorter)

@@ -2,29 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from functools import cached_property
+from pathlib import Path
 
 from agentloop.boards.figures import points
 from agentloop.boards.item_changes import statuses_of
 from agentloop.boards.scored_run import ScoredRun
 from agentloop.compare.contrasts import FIRST
 from agentloop.plaintext import file_name
+from agentloop.reading.episode import EpisodeReader, Turn
 from agentloop.report.media import Media
 from agentloop.scenario.schema import Item, Scenario
-from agentloop.trace.calls_made import CallMade, calls_made
-from agentloop.trace.candidates import Candidate, candidates_of, makers_of, origin_of
-from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.events import (
-    Arm,
-    CritiqueEvent,
-    DrawingEvent,
-    Ending,
-    FailureEvent,
-    RenderEvent,
-    ReplyEvent,
-    RequestEvent,
-    RestartEvent,
-)
+from agentloop.trace.events import Arm, CritiqueEvent, DrawingEvent, Ending, RenderEvent, StoredFile
+from agentloop.trace.files import inside
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import TurnResult
 from agentloop.trace.scorecard import Scorecard, Status, Verdict
@@ -56,19 +46,8 @@ class DrawingView:
     evidence: dict[str, str]
     """Pictures, by item."""
 
-    @property
-    def origin(self) -> str | None:
-        return origin_of(self.event)
-
     def statuses(self, with_judge: bool) -> dict[str, Status]:
         return statuses_of(self.card, with_judge=with_judge) if self.card else {}
-
-
-@dataclass(frozen=True)
-class CandidateView:
-    candidate: Candidate
-    thumbnail: Thumbnail
-    """It has no score, and links to the picture itself."""
 
 
 @dataclass(frozen=True)
@@ -79,16 +58,6 @@ class ItemTable:
     drawings: list[DrawingView]
     with_judge: bool
     items: list[Item]
-
-
-@dataclass(frozen=True)
-class CallView:
-    call: CallMade
-    speaker: str
-    pictures: dict[str, str]
-    """The site's copy of each picture that was new in it, by its path in the log."""
-    made: str | None = None
-    """The preview that came of its reply."""
 
 
 @dataclass(frozen=True)
@@ -103,11 +72,11 @@ class Course:
     final: int | None
     pick: str | None
     """What the model said when it chose among resampled drawings."""
-    calls: Sequence[CallView] = ()
-    traceback: str | None = None
-    candidates: dict[int, list[CandidateView]] = field(default_factory=dict)
-    """By the turn that they were made for."""
-    restarted: bool = False
+    turns: Sequence[Turn] = ()
+    """The last may have calls or candidates, and no drawing."""
+
+    def drawing(self, number: int) -> DrawingView | None:
+        return next((each for each in self.drawings if each.event.turn == number), None)
 
     def troubled(self, scenario: Scenario, *, with_judge: bool = True) -> list[Item]:
         """The items that went wrong at some turn."""
@@ -138,6 +107,40 @@ class Episode:
     drawings: list[DrawingView]
     courses: list[Course]
     problems: tuple[str, ...]
+    files: "EpisodeFiles | None" = None
+
+
+@dataclass(frozen=True)
+class EpisodeFiles:
+    """Gives the site's copy of each file that a page asks for."""
+
+    reader: EpisodeReader
+    media: Media
+    _sources: dict[str, str | None] = field(default_factory=dict)
+
+    def picture(self, file: StoredFile | None) -> str | None:
+        return self.media.stored(self._run, self.reader.folder, file) if file else None
+
+    def source(self, drawn: RenderEvent) -> str | None:
+        if (file := drawn.source) and file.path not in self._sources:
+            self._sources[file.path] = self.media.source(self._run, inside(self.reader.folder, file.path))
+        return self._sources[file.path] if file else None
+
+    def thumbnail(self, drawn: RenderEvent) -> Thumbnail:
+        """It has no score, and links to the picture itself."""
+        still, frames = self.picture(drawn.png), self.picture(drawn.frames)
+        problem = drawn.error.message if drawn.error else None if still else "its picture is lost"
+        return Thumbnail(frames or still or "", frames or still, still, "", problem)
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """The task's own pictures."""
+        pictures = self.reader.rubric.pictures if self.reader.rubric else ()
+        return [copy for file in pictures if (copy := self.media.given(self.reader.run, file))]
+
+    @cached_property
+    def _run(self) -> Path:
+        return self.reader.run.folder.resolve()
 
 
 def episode_page(source: ScoredRun, key: EpisodeKey) -> str:
@@ -154,12 +157,11 @@ def keys_of(source: ScoredRun) -> list[EpisodeKey]:
 
 
 def load_episode(source: ScoredRun, key: EpisodeKey, media: Media) -> Episode:
-    """Only what the episode's result covers is shown, so a run that is still going agrees with its boards."""
-    log, result = source.run.episode(key), source.results.get(key)
+    files, result = EpisodeFiles(EpisodeReader.as_scored(source, key), media), source.results.get(key)
     drawings = [
-        _drawing(source, key, log, event, turn, media)
-        for arm, turn in (result.drawings() if result else [])
-        if (event := log.drawing(arm, turn.turn))
+        _drawing(source, files, turn.drawing, turn.card, outcome)
+        for arm, outcome in (result.drawings() if result else [])
+        if (turn := files.reader.turn(arm, outcome.turn)) and turn.drawing
     ]
     return Episode(
         source=source,
@@ -167,89 +169,51 @@ def load_episode(source: ScoredRun, key: EpisodeKey, media: Media) -> Episode:
         page=episode_page(source, key),
         scenario=source.scores.scorer.rubrics[key.scenario],
         drawings=drawings,
-        courses=[_course(source, key, log, arm, drawings, media) for arm in source.manifest.settings.arms],
+        courses=[_course(source, files.reader, arm, drawings) for arm in source.manifest.settings.arms],
         problems=result.problems if result else ("not started",),
+        files=files,
     )
 
 
-def _course(
-    source: ScoredRun, key: EpisodeKey, log: EpisodeLog, arm: Arm, drawings: list[DrawingView], media: Media
-) -> Course:
-    result, run = source.results.get(key), source.run.folder.resolve()
-    outcome = result.arms.get(arm) if result else None
-    own = [event for event in log.up_to(result.log_lines if result else 0).events if event.arm == arm]
-    files = {each.event.png.path: each.event.png for each in drawings if each.event.png}
-    files |= {file.path: file for event in own if isinstance(event, RequestEvent) for file in event.files}
-    candidates = candidates_of(own)
-    made = makers_of(chain(*candidates.values()))
-
-    def view(call: CallMade) -> CallView:
-        paths = (path for message in call.new_messages for path in message.pictures if path in files)
-        copies = {path: copy for path in paths if (copy := media.stored(run, log.folder, files[path]))}
-        return CallView(call, call.request.model or key.model, copies, made.get(call.request.call))
-
-    def shown(candidate: Candidate) -> CandidateView:
-        preview = candidate.preview
-        still, frames = (
-            media.stored(run, log.folder, each) if each else None for each in (preview.png, preview.frames)
-        )
-        picture = frames or still
-        return CandidateView(
-            candidate, Thumbnail(picture or "", picture, still, "", _problem(preview, still))
-        )
-
-    picks = (each.reply.text for each in log.of(ReplyEvent, arm) if each.step == "pick")
+def _course(source: ScoredRun, reader: EpisodeReader, arm: Arm, drawings: list[DrawingView]) -> Course:
+    turns, ending = reader.turns(arm), reader.final(arm).ending
+    picks = (c.reply.text for turn in turns for c in turn.calls if c.reply and c.event.step == "pick")
     return Course(
         arm=arm,
         drawings=[each for each in drawings if each.event.arm in (None, arm)],
-        critiques={each.turn: each for each in log.of(CritiqueEvent, arm)},
-        ending=outcome.ending if outcome else None,
-        final=outcome.final if outcome else None,
+        critiques={turn.number: said for turn in turns if (said := turn.find(CritiqueEvent))},
+        ending=ending.reason if ending else None,
+        final=ending.turn if ending else None,
         pick=None if source.manifest.settings.arm(arm).revises else next(picks, None),
-        calls=list(map(view, calls_made(own))),
-        traceback=own[-1].traceback if own and isinstance(own[-1], FailureEvent) else None,
-        candidates={turn: list(map(shown, each)) for turn, each in candidates.items()},
-        restarted=any(isinstance(event, RestartEvent) for event in own),
+        turns=turns,
     )
 
 
 def _drawing(
-    source: ScoredRun, key: EpisodeKey, log: EpisodeLog, event: DrawingEvent, turn: TurnResult, media: Media
+    source: ScoredRun, files: EpisodeFiles, event: DrawingEvent, card: Scorecard | None, turn: TurnResult
 ) -> DrawingView:
-    run, card = source.run.folder.resolve(), source.scores.card(key, event.arm, event.turn)
-    anchor = f"{event.arm}-{event.turn}" if event.arm else FIRST
-    still, frames = (
-        media.stored(run, log.folder, each) if each else None for each in (event.png, event.frames)
-    )
+    key, anchor = files.reader.key, f"{event.arm}-{event.turn}" if event.arm else FIRST
     verdicts = {each.id: each for each in card.items} if card else {}
-    folder = source.scores.evidence_folder(key)
+    run, folder = source.run.folder.resolve(), source.scores.evidence_folder(key)
     return DrawingView(
         event=event,
         anchor=anchor,
-        thumbnail=Thumbnail(
+        thumbnail=replace(
+            files.thumbnail(event),
             href=f"{episode_page(source, key)}#{anchor}",
-            picture=frames or still,
-            still=still,
             score=_score(turn),
-            problem=_problem(event, still),
             measured=turn.score.measured if turn.score else None,
             unjudged=bool(source.scores.scorer.judge and turn.score and not turn.score.judged),
         ),
-        source=media.source(run, log.file(event.source)) if event.source else None,
+        source=files.source(event),
         card=card,
         verdicts=verdicts,
         evidence={
             name: picture
             for name, each in verdicts.items()
-            if each.evidence and (picture := media.stored(run, folder, each.evidence))
+            if each.evidence and (picture := files.media.stored(run, folder, each.evidence))
         },
     )
-
-
-def _problem(event: RenderEvent, still: str | None) -> str | None:
-    if event.error:
-        return event.error.message
-    return None if still else "its picture is lost"
 
 
 def _score(turn: TurnResult) -> str:

@@ -3,10 +3,13 @@
 import re
 from pathlib import Path
 
+from agentloop.bitmaps import png_to_send
 from agentloop.records import sha256
 from agentloop.report.folder import Draft
+from agentloop.scenario.files import InputFile
 from agentloop.trace.events import StoredFile
 from agentloop.trace.files import inside
+from agentloop.trace.run import Run
 
 _SIGNATURES = {"png": re.compile(rb"\x89PNG\r\n\x1a\n"), "webp": re.compile(rb"RIFF....WEBP", re.DOTALL)}
 
@@ -16,6 +19,7 @@ class Media:
         self._draft = draft
         self._copied: set[str] = set()
         self._by_hash: dict[str, str | None] = {}
+        self._given: dict[str, str | None] = {}
         self.lost: list[Path] = []
         """Files that a run names, but that are gone or are not what it says."""
 
@@ -37,6 +41,20 @@ class Media:
         """
         data = self.read(run, path)
         return self._copy(path, b"\xef\xbb\xbf" + data.removeprefix(b"\xef\xbb\xbf"), "txt" if data else None)
+
+    def given(self, run: Run, file: InputFile) -> str | None:
+        """One of a task's pictures, as a model is sent it."""
+        if file.sha256 not in self._given:
+            data = self.input(run, file)
+            self._given[file.sha256] = self.add(png_to_send(data), "png") if data else None
+        return self._given[file.sha256]
+
+    def input(self, run: Run, file: InputFile) -> bytes:
+        data = self.read(run.folder.resolve(), run.input_path(file))
+        if sha256(data) == file.sha256:
+            return data
+        self.lost.append(run.input_path(file))
+        return b""
 
     def read(self, run: Path, path: Path) -> bytes:
         # A link in someone else's run must not carry a file of ours into a report that we then share.

@@ -4,11 +4,15 @@ from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from agentloop import __version__
 from agentloop.boards.figures import dollars, points
-from agentloop.plaintext import counted, printable, without_svg
+from agentloop.plaintext import counted, printable
+from agentloop.reading.candidates import origin_of
+from agentloop.reading.episode import ENDINGS
+from agentloop.reading.parts import name_of
+from agentloop.reading.text import emphasised
 from agentloop.report import verdicts
 from agentloop.report.folder import Draft
 from agentloop.report.glossary import Glossary
@@ -20,6 +24,10 @@ POLICY = (
     "base-uri 'none'; form-action 'none'"
 )
 """No script at all. `file:` is there because browsers disagree on what 'self' means on a disk."""
+_ARM_SWITCH = (
+    ".beside:has(#show-{0}:not(:checked)) .turn:not(:has(.of-{0} :target)) .of-{0} {{ display: none; }}\n"
+)
+"""Hides the column of an arm that is not ticked, except at a turn that a link has led to."""
 
 
 def _inert(value: object) -> object:
@@ -32,6 +40,16 @@ def _with_code(text: str) -> Markup:
     return Markup().join(
         Markup("<code>{}</code>").format(each) if odd % 2 else each for odd, each in enumerate(pieces)
     )
+
+
+def _emphasised(text: str) -> Markup:
+    html = []
+    for span in emphasised(printable(text)):
+        inner = escape(span.text)
+        for tag in span.tags:
+            inner = Markup("<{0}>{1}</{0}>").format(tag, inner)
+        html.append(inner)
+    return Markup().join(html)
 
 
 def _under(chart: Markup, root: str) -> Markup:
@@ -55,7 +73,10 @@ def _environment() -> Environment:
         "dollars": dollars,
         "counted": counted,
         "with_code": _with_code,
-        "brief": without_svg,
+        "emphasised": _emphasised,
+        "origin": origin_of,
+        "name": name_of,
+        "ending": ENDINGS.get,
         "sentence": lambda text: _with_code(text[:1].upper() + text[1:]),
         "under": _under,
         "badge": verdicts.badge,
@@ -77,8 +98,9 @@ def write_page(draft: Draft, path: str, template: str, **values: object) -> None
     draft.write(path, _environment().get_template(f"{template}.html.jinja").render(shared | values))
 
 
-def write_stylesheet(draft: Draft) -> None:
-    draft.write(STYLESHEET, read_styles(CHART_STYLES) + read_styles(STYLESHEET))
+def write_stylesheet(draft: Draft, most_arms: int = 0) -> None:
+    switches = "".join(_ARM_SWITCH.format(place) for place in range(most_arms))
+    draft.write(STYLESHEET, read_styles(CHART_STYLES) + read_styles(STYLESHEET) + switches)
 
 
 def read_styles(name: str) -> str:

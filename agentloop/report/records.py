@@ -6,7 +6,6 @@ The records of a run with a sweep have one more field for each setting that it v
 import csv
 import io
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, make_dataclass
 from functools import cache
@@ -14,13 +13,14 @@ from typing import Any, TypeVar
 
 from agentloop.boards.row_data import reader
 from agentloop.boards.scored_run import ScoredRun, open_runs
-from agentloop.boards.stats import settled
 from agentloop.models.protocol import Usage
 from agentloop.plaintext import spreadsheet_cell
+from agentloop.reading.episode import EpisodeReader
+from agentloop.reading.outcome import ArmOutcome
 from agentloop.report.episodes import arms_of, keys_of
 from agentloop.scenario.schema import Kind
 from agentloop.trace.arms import Choice
-from agentloop.trace.events import Arm, DrawingEvent, Ending, Event, ReplyEvent
+from agentloop.trace.events import Arm, Ending
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.run import RunLike
 from agentloop.trace.scorecard import Weights
@@ -109,28 +109,26 @@ def episodes_of(source: ScoredRun) -> Iterator[EpisodeRecord]:
     settings = _swept_settings(source)
     for key in keys_of(source):
         result = source.results.get(key)
-        problems = result.problems if result else ("not started",)
         for arm in _arms(source, key):
             first, final = (result.score(None), result.score(arm)) if result else (None, None)
-            before, after = first.task if first else None, final.task if final else None
-            outcome = result.arms.get(arm) if result and arm else None
+            outcome = ArmOutcome.of(result, arm) if result else ArmOutcome(key, arm, problem="not started")
             yield _record(
                 EpisodeRecord,
                 settings[arm],
                 **_whose(source, key, arm),
-                first_task=before,
-                task=after,
-                gain=None if arm is None or before is None or after is None else settled(after - before),
+                first_task=outcome.first,
+                task=outcome.task,
+                gain=outcome.gain,
                 first_measured=first.measured if first else None,
                 measured=final.measured if final else None,
                 first_preference=_PREFERENCE(first) if first else None,
                 preference=_PREFERENCE(final) if final else None,
                 blend=_BLEND(final) if final else None,
-                turns=len(outcome.revisions) if outcome else None,
-                final_turn=outcome.final if outcome else None,
-                ending=outcome.ending if outcome else None,
+                turns=outcome.turns,
+                final_turn=outcome.final,
+                ending=outcome.ending,
                 **_spent(source, key, result.usage(arm) if result else None),
-                problem=None if final else "; ".join(problems) or "not started",
+                problem=outcome.problem,
             )
 
 
@@ -140,8 +138,9 @@ def turns_of(source: ScoredRun) -> Iterator[TurnRecord]:
     for key in keys_of(source):
         if not (result := source.results.get(key)) or not result.first:
             continue
-        usage = _usage_by_drawing(source.run.episode(key).up_to(result.log_lines).events)
+        episode = EpisodeReader.as_scored(source, key)
         for arm in _arms(source, key):
+            usage = episode.spent_by_drawing(arm)
             for turn in result.turns(arm) if arm else [result.first]:
                 score = turn.score
                 yield _record(
@@ -155,7 +154,7 @@ def turns_of(source: ScoredRun) -> Iterator[TurnRecord]:
                     task=score.task if score and (score.judged or not has_judge) else None,
                     measured=score.measured if score else None,
                     preference=_PREFERENCE(score) if score else None,
-                    **_spent(source, key, usage.get((arm if turn.turn else None, turn.turn))),
+                    **_spent(source, key, usage.get(turn.turn)),
                 )
 
 
@@ -223,14 +222,3 @@ def _spent(source: ScoredRun, key: EpisodeKey, usage: Usage | None) -> dict[str,
     if usage is None:
         return dict.fromkeys(Usage.model_fields)
     return dict(usage) | ({"calls": None, "seconds": None} if imported else {})
-
-
-def _usage_by_drawing(events: Iterable[Event]) -> dict[tuple[Arm | None, int], Usage]:
-    pending: defaultdict[Arm | None, list[Usage]] = defaultdict(list)
-    usage = {}
-    for event in events:
-        if isinstance(event, ReplyEvent):
-            pending[event.arm].append(event.reply.usage)
-        elif isinstance(event, DrawingEvent):
-            usage[event.arm, event.turn] = Usage.total(pending.pop(event.arm, []))
-    return usage

@@ -4,17 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from agentloop.bitmaps import png_to_send
 from agentloop.blocking import wait_for
 from agentloop.boards.scored_run import ScoredRun
 from agentloop.plaintext import file_name
-from agentloop.records import sha256
 from agentloop.render.renderer import render_reply
 from agentloop.render.rendering import RenderOptions
 from agentloop.report.episodes import Thumbnail, arms_of, episode_page, keys_of
 from agentloop.report.gallery_builder import Place
 from agentloop.report.media import Media
-from agentloop.scenario.files import InputFile
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.manifest import EpisodeKey, scenario_stem
 from agentloop.trace.results import TurnResult
@@ -91,21 +88,12 @@ def scenario_views(attempts: Sequence[Attempt], media: Media) -> list[ScenarioVi
 
 
 def _inputs(source: ScoredRun, scenario: Scenario, media: Media, workers: Workers) -> dict[str, str | None]:
-    def stored(file: InputFile) -> bytes:
-        data = media.read(source.run.folder.resolve(), source.run.input_path(file))
-        if sha256(data) == file.sha256:
-            return data
-        media.lost.append(source.run.input_path(file))
-        return b""
-
-    inputs = {}
-    for place, file in enumerate(scenario.pictures, start=1):
-        data = stored(file)
-        inputs[f"Picture {place}, {file.name}"] = media.add(png_to_send(data), "png") if data else None
-    if (
-        scenario.start and scenario.language == "svg"
-    ):  # any other would have to be compiled, or need a browser
-        text = stored(scenario.start).decode(errors="replace")
+    inputs = {
+        f"Picture {place}, {file.name}": media.given(source.run, file)
+        for place, file in enumerate(scenario.pictures, start=1)
+    }
+    if scenario.start and scenario.language == "svg":  # any other needs a compiler or a browser
+        text = media.input(source.run, scenario.start).decode(errors="replace")
         png = wait_for(render_reply(workers, text, RenderOptions())).png
         inputs[f"The drawing to edit, {scenario.start.name}"] = media.add(png, "png") if png else None
     return inputs

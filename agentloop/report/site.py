@@ -82,7 +82,7 @@ class _Site:
         self._page("boards.html", "boards", self.judges, links=links, **tables)
         self._front(scenarios, links)
         self._data()
-        write_stylesheet(self.draft)
+        write_stylesheet(self.draft, max(len(arms_of(source)) for source in self.sources))
 
     def _page(self, path: str, template: str, runs: Iterable[str], **values: object) -> None:
         """`runs` are those whose scores it shows."""

@@ -1,27 +1,16 @@
-"""An arm's calls as a reader is shown them: who spoke, what was new to them, and what they said."""
+"""Joins each request in a log to its reply or failure."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from agentloop.trace.events import Event, FailureEvent, LoggedMessage, ReplyEvent, RequestEvent, RestartEvent
+from agentloop.trace.events import Event, FailureEvent, ReplyEvent, RequestEvent, RestartEvent
 
 
 @dataclass
 class CallMade:
     request: RequestEvent
     outcome: ReplyEvent | FailureEvent | None = None
-
-    @property
-    def new_messages(self) -> tuple[LoggedMessage, ...]:
-        """Those since the model last spoke."""
-        messages = self.request.conversation
-        spoke = max((place for place, each in enumerate(messages) if each.role == "assistant"), default=-1)
-        return messages[spoke + 1 :]
-
-    @property
-    def earlier_messages(self) -> int:
-        return len(self.request.conversation) - len(self.new_messages)
 
 
 def calls_made(events: Iterable[Event]) -> list[CallMade]:

@@ -47,12 +47,12 @@ def event_adapter() -> TypeAdapter[Event]:
 
 
 class EpisodeLog:
-    def __init__(self, folder: Path, name: str = LOG_NAME) -> None:
+    def __init__(self, folder: Path, name: str = LOG_NAME, *, damaged: list[int] | None = None) -> None:
         self.folder = folder
         self.path = folder / name
         lines, self.torn = whole_lines(self.path)
         self._messages = Messages()
-        self.logged = list(map(self._messages.whole, parse_lines(event_adapter(), lines, self.path)))
+        self.logged = list(map(self._messages.whole, parse_lines(event_adapter(), lines, self.path, damaged)))
         """Every line's event, as it was appended."""
         self.events = settled(self.logged)
         """Those that count, with each call under its right turn."""

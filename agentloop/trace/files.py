@@ -64,13 +64,18 @@ def whole_lines(path: Path) -> tuple[list[bytes], bool]:
     return lines, bool(rest)
 
 
-def parse_lines(adapter: TypeAdapter[T], lines: list[bytes], path: Path) -> Iterator[T]:
+def parse_lines(
+    adapter: TypeAdapter[T], lines: list[bytes], path: Path, damaged: list[int] | None = None
+) -> Iterator[T]:
+    """Given `damaged`, it adds the number of a line that it cannot read, and goes on."""
     for number, line in enumerate(lines, start=1):
         try:
             if line.strip():
                 yield adapter.validate_json(line)
         except ValidationError as error:
-            raise InputError(f"{path}, line {number}: {explain(error)}") from None
+            if damaged is None:
+                raise InputError(f"{path}, line {number}: {explain(error)}") from None
+            damaged.append(number)
 
 
 def inside(folder: Path, relative: str) -> Path:

@@ -33,7 +33,7 @@ def test_turns_are_compared_like_with_like_and_an_overruled_measurement_says_so(
     # Every picture is the same, so nothing may seem to break or to be fixed.
     (table,) = page.find_class("matrix")
     assert cells(table)[1:] == [["red", "fail", "fail"], ["rests", "overruled", "overruled"]]
-    captions = [" ".join(each.text_content().split()) for each in page.xpath("//*[@class='turns']//a")]
+    captions = [" ".join(each.text_content().split()) for each in page.xpath("//*[@class='turns']/div/a")]
     assert captions[:2] == ["first shot 0.0 measured 100.0", "turn 1 not judged measured 100.0"]
     (evidence,) = page.get_element_by_id("first.rests").find_class("evidence")
     assert "The measurement passed, and the judge overruled it." in evidence.text_content()

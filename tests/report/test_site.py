@@ -144,13 +144,14 @@ def test_an_episode_shows_its_critiques_verdicts_and_evidence(site, pages):
     assert all(each.xpath(".//img") for each in rests)
 
 
-def test_model_svg_is_only_ever_a_picture_or_a_text_file(site, pages):
+def test_model_svg_is_only_ever_a_picture_or_text(site, pages):
     holders = [
         path for path in site.rglob("*.*") if path.is_file() and b"from-the-model" in path.read_bytes()
     ]
 
-    assert {path.suffix for path in holders} == {".txt"}
+    assert {path.suffix for path in holders} == {".txt", ".html"}
     for tree in pages.values():
+        assert not tree.xpath("//*[@id='from-the-model']")
         assert not tree.xpath("//script | //iframe | //object | //@style | //@*[starts-with(name(), 'on')]")
         assert tree.xpath("//meta[@http-equiv]/@content")[0].startswith("default-src 'none'")
 

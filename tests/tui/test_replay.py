@@ -29,7 +29,7 @@ async def test_arrows_step_space_plays_and_panes_tell_the_turn(original):
         await user.press("tab")
         await user.sees('- <rect id="box" x="30" y="12"', '+ <rect id="box" x="30" y="20"')
         await user.press("4", "z")
-        await user.sees("→ revise: request Please revise.", "400 tokens in, 800 out")
+        await user.sees("→ Sent: what is new Please revise.", "400 tokens in, 800 out")
         assert not user.pictures
         await user.press("z", "0")
         assert box_top(user.pictures[0]) == 12

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agentloop.errors import InputError
 from agentloop.models.protocol import Usage
+from agentloop.reading.episode import Turn
 from agentloop.trace.episode import LOG_NAME
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import EpisodeKey
@@ -16,7 +17,7 @@ from agentloop.trace.run import Run
 from agentloop.trace.scores import ScoreStore
 from agentloop.trace.spending import JudgeSpending, drawing_usage
 from agentloop_tui.data.changes import gain
-from agentloop_tui.data.episode import Episode, Playhead, Turn
+from agentloop_tui.data.episode import Episode, Playhead
 from agentloop_tui.data.tail import stamp
 
 _TURNS_KEPT, _EPISODES_KEPT, _VERDICTS_AT_ONCE = 200, 20, 1000

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from agentloop.plaintext import one_line, without_svg
+from agentloop.plaintext import one_line
+from agentloop.reading.text import prose_of
 from agentloop.trace.episode import LOG_NAME, event_adapter
 from agentloop.trace.events import Arm, CritiqueEvent, ReplyEvent
 from agentloop.trace.manifest import EpisodeKey
@@ -63,5 +64,5 @@ def _critiques(log: bytes, coded: set[Arm]) -> list[Critique]:
                 case CritiqueEvent() as said:
                     found.append(Critique(said.arm, said.turn, one_line(said.text)))
                 case ReplyEvent() as call if call.arm in coded:
-                    found.append(Critique(call.arm, call.turn, one_line(without_svg(call.reply.text, ""))))
+                    found.append(Critique(call.arm, call.turn, one_line(prose_of(call.reply.text))))
     return found

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 from agentloop.boards.figures import points
 from agentloop.errors import InputError
 from agentloop.plaintext import file_name, one_line
+from agentloop.reading.episode import Turn
 from agentloop.render.clean import clean
 from agentloop.render.film import font
 from agentloop.render.rendering import DrawingError
@@ -18,7 +19,7 @@ from agentloop.render.tree import serialise
 from agentloop.trace.events import Arm
 from agentloop.trace.manifest import scenario_stem
 from agentloop.trace.run import MANIFEST_NAME
-from agentloop_tui.data.episode import Episode, Turn
+from agentloop_tui.data.episode import Episode
 from agentloop_tui.data.pictures import Film, film_of
 
 _WIDTH, _CAPTION, _HOLD = 512, 52, 1500

@@ -10,15 +10,15 @@ from pathlib import Path
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from agentloop.errors import InputError
+from agentloop.reading.episode import Turn
+from agentloop.reading.parts import Attachment
 from agentloop.records import sha256
 from agentloop.render.film import read_frames
 from agentloop.scenario.schema import Scenario
-from agentloop.trace.calls_made import calls_made
 from agentloop.trace.episode import turn_stem
 from agentloop.trace.events import Arm, FailureEvent
 from agentloop.trace.files import inside
 from agentloop.trace.legend import LEGEND_CHUNK, Legend
-from agentloop_tui.data.episode import Turn
 from agentloop_tui.data.tail import stamp
 
 CHANGE_COLOUR = "#e6007e"
@@ -74,12 +74,12 @@ def task_picture(scenario: Scenario, place: int) -> Film:
 def shown_pictures(turn: Turn, scenario: Scenario) -> list[Callable[[], Film]]:
     """What this turn's calls added to the task's pictures and the drawings, such as a zoom or a grid."""
     given = {sha256(png) for png in scenario.request_pictures}
-    given |= {each.preview.png.sha256 for each in turn.candidates if each.preview.png}
     paths = {
         file.path: None
-        for call in calls_made(turn.events)
-        for file in call.request.files
-        if file.sha256 not in given and any(file.path in message.pictures for message in call.new_messages)
+        for call in turn.calls
+        for passage in call.news()
+        for part in passage.parts
+        if isinstance(part, Attachment) and part.is_view and (file := part.file).sha256 not in given
     }
     return [partial(lambda path: still(inside(turn.folder, path)), path) for path in paths]
 

@@ -32,13 +32,8 @@ class Tail(Generic[T]):
 
     @property
     def problems(self) -> tuple[str, ...]:
-        name = self.path.name
-        found = (
-            self._error and f"{name} cannot be read: {self._error}.",
-            self._damaged and f"{name} has {counted(self._damaged, 'damaged line')}, left out here.",
-            self._torn and f"The last line of {name} is unfinished, and is left out.",
-        )
-        return tuple(each for each in found if isinstance(each, str))
+        unread = (f"{self.path.name} cannot be read: {self._error}.",) if self._error else ()
+        return unread + damage_to(self.path.name, self._damaged, torn=self._torn)
 
     def read(self, limit: int | None = None) -> list[T]:
         """The records of the lines that are new, or of the first `limit` of them."""
@@ -67,6 +62,11 @@ class Tail(Generic[T]):
             return
         except OSError as error:
             self._error = error.strerror
+
+
+def damage_to(name: str, damaged: int, *, torn: bool) -> tuple[str, ...]:
+    lost = (f"{name} has {counted(damaged, 'damaged line')}, left out here.",) if damaged else ()
+    return (*lost, f"The last line of {name} is unfinished, and is left out.") if torn else lost
 
 
 def stamp(path: Path | None) -> tuple[int, int]:

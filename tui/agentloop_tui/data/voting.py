@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from agentloop.errors import InputError
+from agentloop.reading.episode import Turn
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.events import Arm, DrawingEvent
 from agentloop.trace.manifest import EpisodeKey
@@ -20,7 +21,6 @@ from agentloop.trace.votes import (
     drawing_pair,
     read_votes,
 )
-from agentloop_tui.data.episode import Turn
 from agentloop_tui.data.pictures import Film, film_of
 from agentloop_tui.data.question_queue import QuestionQueue
 

@@ -1,4 +1,4 @@
-"""Two drawings of an episode side by side."""
+"""Two drawings of an episode, or two arms' calls, side by side."""
 
 from functools import partial
 
@@ -10,26 +10,34 @@ from textual.widgets import Static
 
 from agentloop.boards.figures import percent
 from agentloop.errors import InputError
+from agentloop.reading.episode import Turn
 from agentloop.trace.events import Arm
 from agentloop_tui.data.changes import gain, moves
-from agentloop_tui.data.episode import Playhead, Turn
-from agentloop_tui.data.pictures import CHANGE_COLOUR, film_of, with_changes
+from agentloop_tui.data.episode import Playhead
+from agentloop_tui.data.pictures import CHANGE_COLOUR, film_of, task_picture, with_changes
 from agentloop_tui.screens.base import BACK, HELP, SCORER
-from agentloop_tui.screens.turns import TurnScreen
+from agentloop_tui.screens.turns import SCROLLING, WHOLE, TurnScreen
 from agentloop_tui.widgets import words
-from agentloop_tui.widgets.panes.panes import TabBar
-from agentloop_tui.widgets.pictures.captions import caption, show_turn
+from agentloop_tui.widgets.panes.calls import calls_page
+from agentloop_tui.widgets.panes.panes import Page, TabBar
+from agentloop_tui.widgets.pictures.captions import caption, show_turn, turn_score
 from agentloop_tui.widgets.pictures.picture import Picture
 from agentloop_tui.widgets.words import joined, phrase
 
-_ENDS, _STEP, _ARMS = _MODES = ("First | final", "Turn before | this turn", "Two arms")
+_ENDS, _STEP, _ARMS, _CALLS = _MODES = ("First | final", "Turn before | this turn", "Two arms", "Their calls")
+_ONE_ARM = "This run has only one arm. `agentloop extend --arms` adds another."
 _Side = tuple[Turn, str]
 
 
 class CompareScreen(TurnScreen):
     TITLE = "Compare"
     BINDINGS = [
-        Binding("c,tab", "tab", "Pair", tooltip="First and final, a turn and the one before, two arms"),
+        Binding(
+            "c,tab",
+            "tab",
+            "Pair",
+            tooltip="First and final, a turn and the one before, two arms, their calls",
+        ),
         *(
             Binding(str(place), f"mode({place - 1})", name, show=False)
             for place, name in enumerate(_MODES, 1)
@@ -37,6 +45,8 @@ class CompareScreen(TurnScreen):
         Binding("a", "arm", "Arm", tooltip="Switch to this episode's next arm, which is on the right"),
         Binding("b", "other_arm", "Left arm", tooltip="Put the next arm on the left"),
         Binding("m", "marks", "Marks", tooltip="Mark the pixels that differ, or show the drawing as it is"),
+        WHOLE,
+        *SCROLLING,
         SCORER,
         BACK,
         HELP,
@@ -46,7 +56,8 @@ class CompareScreen(TurnScreen):
 
     def stage(self) -> ComposeResult:
         yield TabBar(_MODES)
-        yield Horizontal(Picture(id="left"), Picture(id="right"), id="stage")
+        yield Horizontal(Picture(id="target"), Picture(id="left"), Picture(id="right"), id="stage")
+        yield Horizontal(Page(), Page(), id="calls")
         yield Static(id="summary")
 
     def _sides(self, mode: str) -> tuple[_Side, _Side]:
@@ -59,7 +70,7 @@ class CompareScreen(TurnScreen):
                 raise InputError("No picture comes before this turn. → goes on to the next.")
             return (before, before.title), (playhead.turn, playhead.turn.title)
         if (other := self._other_arm()) is None:
-            raise InputError("This run has only one arm. `agentloop extend --arms` adds another.")
+            raise InputError(_ONE_ARM)
         return self._of_arm(other), self._of_arm(playhead.arm)
 
     def _other_arm(self) -> Arm | None:
@@ -80,7 +91,14 @@ class CompareScreen(TurnScreen):
 
     def show_turn(self) -> None:
         mode, episode, instant = self.query_one(TabBar).active, self.playhead.episode, self.player.instant
-        left, right = self.query(Picture)
+        target, left, right = self.query(Picture)
+        self.set_class(mode == _CALLS, "-calls")
+        if mode == _CALLS:
+            self._show_calls()
+            return
+        target.display = bool(mode == _ARMS and episode.rubric and episode.rubric.pictures)
+        if episode.rubric and target.display:
+            target.show(partial(task_picture, episode.rubric, 0), phrase("the task's picture", "bold"))
         summary = self.query_one("#summary", Static)
         try:
             (one, one_name), (other, other_name) = self._sides(mode)
@@ -108,21 +126,37 @@ class CompareScreen(TurnScreen):
             if gained
             else phrase("the same score")
         )
-        headline = joined([score, pixels], " · ")
+        both = joined((turn_score(each, episode, short=True) for each in (one, other)), " and ")
+        headline = joined([both if target.display else None, score, pixels], " · ")  # captions lose room
         summary.update(joined([headline, words.moved(moves(one.card, other.card))]))
+
+    def _show_calls(self) -> None:
+        playhead, episode, number = self.playhead, self.playhead.episode, self.playhead.turn.number
+        for page, arm in zip(self.query(Page), (self._other_arm(), playhead.arm), strict=True):
+            turn = episode.turn(arm, number) if arm or not playhead.arm else None
+            page.border_title = caption(turn, episode, f"{arm or 'one-shot'}, {turn.title}") if turn else None
+            absent = phrase(f"{arm} has no turn {number}." if arm else _ONE_ARM, "italic $muted")
+            text = calls_page(turn, whole=playhead.whole_calls) if turn else absent
+            page.show(text, (arm, number, playhead.whole_calls))
+
+    def action_whole(self) -> None:
+        self.playhead.whole_calls = not self.playhead.whole_calls
+        self.show()
 
     def on_tab_bar_changed(self) -> None:
         mode = self.query_one(TabBar).active
         if mode == _STEP and not self.playhead.index:
             self.playhead.seek(1)
-        elif mode == _ARMS:
+        elif mode == _ARMS and not self.has_class("-calls"):
             self.playhead.seek_final()
         self.refresh_bindings()
         self.show()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "other_arm":
-            return len(self.feed.view.arms) > 2 and self.query_one(TabBar).active == _ARMS
+            return len(self.feed.view.arms) > 2 and self.query_one(TabBar).active in (_ARMS, _CALLS)
+        if action in ("whole", "marks"):
+            return (action == "whole") == (self.query_one(TabBar).active == _CALLS)
         return super().check_action(action, parameters)
 
     def action_other_arm(self) -> None:

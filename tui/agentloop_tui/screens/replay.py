@@ -8,7 +8,7 @@ from agentloop.errors import InputError
 from agentloop_tui.screens.base import BACK, HELP, SCORER
 from agentloop_tui.screens.compare import CompareScreen
 from agentloop_tui.screens.scorecard import ScorecardScreen
-from agentloop_tui.screens.turns import TurnScreen
+from agentloop_tui.screens.turns import SCROLLING, WHOLE, TurnScreen
 from agentloop_tui.widgets.panes.checklist import Checklist
 from agentloop_tui.widgets.panes.pages import PAGES
 from agentloop_tui.widgets.panes.panes import Page, TabBar
@@ -27,15 +27,11 @@ class ReplayScreen(TurnScreen):
         Binding("s", "scorecard", "Scorecard", tooltip="Every item of this turn, with its evidence"),
         Binding("c", "compare", "Compare", tooltip="Two drawings side by side"),
         Binding("z", "zoom", "Zoom", tooltip="Give the whole width to the text, then to the picture"),
-        Binding(
-            "tab", "tab(1)", "Next pane", show=False, tooltip="Critique, code, diff, raw request and reply"
-        ),
+        Binding("tab", "tab(1)", "Next pane", show=False, tooltip="Critique, code, diff and calls"),
         Binding("shift+tab", "tab(-1)", "Previous pane", show=False),
         *(Binding(str(place), f"pane({place - 1})", name, show=False) for place, name in enumerate(PAGES, 1)),
-        Binding("up", "lines(-1)", "Scroll up", show=False),
-        Binding("down", "lines(1)", "Scroll down", show=False),
-        Binding("pageup", "pages(-1)", "Page up", show=False),
-        Binding("pagedown", "pages(1)", "Page down", show=False),
+        WHOLE,
+        *SCROLLING,
         SCORER,
         BACK,
         HELP,
@@ -62,7 +58,7 @@ class ReplayScreen(TurnScreen):
             text = PAGES[pane](playhead)
         except InputError as error:
             text = phrase(error, "italic $muted")
-        self.query_one(Page).show(text, (pane, playhead.arm, playhead.index))
+        self.query_one(Page).show(text, (pane, playhead.arm, playhead.index, playhead.whole_calls))
 
     def on_tab_bar_changed(self) -> None:
         self.show_turn()
@@ -73,11 +69,10 @@ class ReplayScreen(TurnScreen):
     def action_pane(self, index: int) -> None:
         self.query_one(TabBar).select(index)
 
-    def action_lines(self, lines: int) -> None:
-        self.query_one(Page).scroll_lines(lines)
-
-    def action_pages(self, pages: int) -> None:
-        self.query_one(Page).scroll_pages(pages)
+    def action_whole(self) -> None:
+        tabs = self.query_one(TabBar)
+        self.playhead.whole_calls = tabs.active != "Calls" or not self.playhead.whole_calls
+        tabs.select(tabs.names.index("Calls"))
 
     def action_zoom(self) -> None:
         self._zoom = (self._zoom + 1) % len(_ZOOMS)

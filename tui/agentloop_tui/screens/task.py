@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
+from agentloop.reading.episode import Turn
 from agentloop.scenario.schema import Scenario
-from agentloop_tui.data.episode import Turn
 from agentloop_tui.data.pictures import Film, shown_pictures, task_picture, thumbnail
 from agentloop_tui.screens.base import HELP, Framed
 from agentloop_tui.widgets.header import Crumbs

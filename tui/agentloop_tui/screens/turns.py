@@ -13,12 +13,22 @@ from agentloop_tui.feed import POLL_SECONDS, Feed
 from agentloop_tui.screens.base import RunScreen
 from agentloop_tui.screens.task import TaskScreen
 from agentloop_tui.widgets.header import Crumbs, Warnings
+from agentloop_tui.widgets.panes.panes import Page
 from agentloop_tui.widgets.pictures.animation_player import AnimationPlayer
 from agentloop_tui.widgets.timeline import Timeline
 from agentloop_tui.widgets.words import joined, phrase
 
 SECONDS_PER_TURN = 1.5
 _TURNS = Binding.Group("Turn", compact=True)
+WHOLE = Binding(
+    "e", "whole", "Whole calls", show=False, tooltip="Show calls whole, or only what is new in them"
+)
+SCROLLING = (
+    Binding("up", "lines(-1)", "Scroll up", show=False),
+    Binding("down", "lines(1)", "Scroll down", show=False),
+    Binding("pageup", "pages(-1)", "Page up", show=False),
+    Binding("pagedown", "pages(1)", "Page down", show=False),
+)
 
 
 class TurnScreen(RunScreen):
@@ -182,6 +192,14 @@ class TurnScreen(RunScreen):
         if self.worst:
             self.worst = None
             self.show()
+
+    def action_lines(self, lines: int) -> None:
+        for page in self.query(Page):
+            page.scroll_lines(lines)
+
+    def action_pages(self, pages: int) -> None:
+        for page in self.query(Page):
+            page.scroll_pages(pages)
 
     def action_task(self) -> None:
         episode = self.playhead.episode

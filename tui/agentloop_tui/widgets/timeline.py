@@ -10,10 +10,11 @@ from textual.widget import Widget
 
 from agentloop.boards.figures import dollars
 from agentloop.plaintext import counted
-from agentloop.trace.candidates import origin_of
+from agentloop.reading.candidates import origin_of
+from agentloop.reading.episode import Turn
 from agentloop.trace.events import DrawingEvent, FailureEvent, PreviewEvent, ReplyEvent, RequestEvent
 from agentloop_tui.data.changes import gain
-from agentloop_tui.data.episode import Playhead, Turn
+from agentloop_tui.data.episode import Playhead
 from agentloop_tui.data.graded import mean_error
 from agentloop_tui.widgets import words
 from agentloop_tui.widgets.pictures.captions import turn_score

@@ -6,10 +6,11 @@ from textual.content import Content
 
 from agentloop.boards.figures import UNKNOWN
 from agentloop.errors import InputError
-from agentloop.trace.candidates import Candidate
+from agentloop.reading.candidates import Candidate
+from agentloop.reading.episode import Turn
 from agentloop.trace.files import inside
 from agentloop.trace.scorecard import Verdict
-from agentloop_tui.data.episode import Episode, Turn
+from agentloop_tui.data.episode import Episode
 from agentloop_tui.data.pictures import evidence, film_of
 from agentloop_tui.widgets import words
 from agentloop_tui.widgets.pictures.gallery import Thumbnail

@@ -1,8 +1,9 @@
-"""An arm's previews as candidates of their turns, for replay and the report."""
+"""An arm's previews as candidates of their turns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agentloop.reading.parts import name_of
 from agentloop.trace.events import DrawingEvent, Event, PreviewEvent
 
 
@@ -14,7 +15,7 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        return f"preview {self.preview.number}"
+        return name_of(self.preview)
 
     @property
     def stem(self) -> str:
@@ -36,11 +37,6 @@ def candidates_of(events: Sequence[Event]) -> dict[int, list[Candidate]]:
         if isinstance(each, PreviewEvent):
             found.setdefault(each.turn, []).append(Candidate(each, kept.get(each.number)))
     return found
-
-
-def makers_of(candidates: Iterable[Candidate]) -> dict[str | None, str]:
-    """The name of each candidate, by the call whose reply it came from."""
-    return {each.preview.made_by: each.name for each in candidates if each.preview.made_by}
 
 
 def origin_of(drawing: DrawingEvent) -> str | None:

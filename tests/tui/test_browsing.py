@@ -93,7 +93,7 @@ async def test_the_mouse_opens_rows_sorts_columns_and_picks_turns_and_panes(orig
         await user.click("box/open", times=2)
         await user.click("0 first")
         await user.sees("first shot · measured 0.0")
-        await user.click("Raw")
+        await user.click("Calls")
         await user.sees("Please generate.")
 
 

@@ -66,12 +66,12 @@ class EpisodeRecord(_OfAnArm):
     calls: int | None
     input_tokens: int | None
     output_tokens: int | None
-    cached_tokens: int | None
     cost: float | None
     """US dollars. Calls, tokens, cost and seconds include the first shot, and leave out the judge."""
     seconds: float | None
     problem: str | None
     """Why it has no score."""
+    cached_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,10 @@ class TurnRecord(_OfAnArm):
     calls: int | None
     input_tokens: int | None
     output_tokens: int | None
-    cached_tokens: int | None
     cost: float | None
     """US dollars. Calls, tokens, cost and seconds are those since the arm's drawing before."""
     seconds: float | None
+    cached_tokens: int | None = None
 
 
 def episode_records(runs: RunLike | Iterable[RunLike], *, scorer: str | None = None) -> list[EpisodeRecord]:
@@ -191,14 +191,15 @@ def _column(setting: str) -> str:
 
 
 def _record(base: type[_R], settings: dict[str, Choice | None], /, **values: Any) -> _R:
-    record: _R = (_widened(base, tuple(settings)) if settings else base)(**values, **settings)
+    kind: Any = base
+    record: _R = (_widened(kind, tuple(settings)) if settings else kind)(**values, **settings)
     return record
 
 
 @cache
 def _widened(base: type, columns: tuple[str, ...]) -> Any:
     return make_dataclass(
-        base.__name__, [(name, Choice | None) for name in columns], bases=(base,), frozen=True
+        base.__name__, [(name, Choice | None) for name in columns], bases=(base,), frozen=True, kw_only=True
     )
 
 

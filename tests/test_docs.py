@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageDraw
 from typer.cli import get_docs_for_click
 from typer.main import get_command
 
@@ -106,6 +107,30 @@ def test_the_tutorial_ends_in_a_paired_result(cli, provider, tmp_path):
 
     assert "task 75." in checked
     assert "looking added 100.0 points (on these tasks" in compared and "the grid workflow" in compared
+
+
+def test_the_tutorial_on_pictures_ends_decided_before_its_limit(cli, provider, tmp_path):
+    """The scripted model traces the disc only when it is shown an overlay."""
+    disc = '<svg viewBox="0 0 512 128"><circle cx="256" cy="64" r="{}"/></svg>'
+    provider.on("generate", disc.format(5))
+    provider.on("revise", lambda call: disc.format(50 if "overlaid" in call.text else 5))
+    page = ROOT / "docs/tutorial-pictures.md"
+    save_files_of(page, tmp_path)
+    (tmp_path / "photos").mkdir()
+    for radius, name in enumerate(["IMG_1.JPG", "b.png", "c.webp", "my cat.jpeg", "e.png"], start=48):
+        photo = Image.new("RGB", (512, 128), "white")
+        ImageDraw.Draw(photo).circle((256, 64), radius, "black")
+        photo.save(tmp_path / "photos" / name)
+
+    listed, shown, estimate, ran, compared, _, extended = (
+        cli(*shlex.split(line), *["--no-preflight"] * line.startswith(("run", "extend")))
+        for line in re.findall(r"^agentloop (.*)", "".join(blocks(page, "sh")), re.MULTILINE)
+    )
+
+    assert "5 scenarios" in listed.out and "5,000 characters" in shown.out and "40 episodes" in estimate.out
+    assert re.search(r"overlay is better than look \(.*, 10 episodes\)", ran.out + ran.err)
+    assert re.search(r"the overlay workflow added \S+ points \(on these tasks", compared.out)
+    assert (tmp_path / "report/index.html").exists() and "Nothing was left to do" in extended.err
 
 
 def test_the_readmes_workflow_runs(cli, provider, tmp_path):

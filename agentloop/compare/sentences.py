@@ -126,7 +126,8 @@ def _open(contrast: Contrast) -> str:
         size = f"{points(abs(contrast.mean or 0))} {_points(contrast)}"
         return f"{contrast.doing} {did} {contrast.doing_over} by {size}, but {why}."
     low, high = contrast.task.deciding_interval
-    spread = f"on {_families(contrast)}" if low is None else f"(95% CI {interval(low, high)})"
+    here = "on these tasks, " if contrast.standard.on_these_tasks else ""
+    spread = f"on {_families(contrast)}" if low is None else f"({here}95% CI {interval(low, high)})"
     if contrast.unchanged == contrast.episodes:
         same = f"scored the same as {contrast.doing_over} in {counted(contrast.episodes, 'episode')}"
         same += ", too few to rule out a difference" + ("" if low is None else f" {spread}")

@@ -1,4 +1,9 @@
-"""Checks on rendered pixels. These are declarations; `agentloop.scoring.geometry` carries them out."""
+"""Checks on rendered pixels. These are declarations; `agentloop.scoring.geometry` carries them out.
+
+To add one, declare its class here, add it to `Geometric`, and list its function in
+`scoring/geometry/evaluate.py`. `make test-library` restyles every reference drawing in eight ways, such as
+line art and a dark background. Each must keep its verdicts, and each item must fail when its part is damaged.
+"""
 
 from typing import Literal, Self
 

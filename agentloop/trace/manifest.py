@@ -17,6 +17,8 @@ from agentloop.trace.checksum import Sealed
 from agentloop.trace.events import Arm, now
 
 FORMAT = 3
+"""Readers reject unknown keys, so any new field raises this. Give the field a default or migrate on reading,
+add a small run in the new format to tests/cases/runs, and leave the older ones as they are."""
 Slot = tuple[str, int]
 """A scenario and a repeat, which make an episode for each model."""
 

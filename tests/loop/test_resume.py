@@ -25,7 +25,7 @@ from agentloop.trace.arms import STANDARD
 from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.manifest import EpisodeKey
 from tests.loop import released
-from tests.loop.workflows import events, result, run_workflows, write_examples
+from tests.loop.workflows import events, result, run_workflows
 from tests.provider import Fails, circle, svg
 from tests.runs import only_card, only_log, untimed
 from tests.stand_ins import DOT
@@ -116,9 +116,9 @@ def test_best_of_three_gives_the_same_result_when_killed_after_any_event(workers
     def play(folder):
         return carried_on(folder, arm, api.ScriptedModel(script), workers, turns=2, code=code)
 
-    write_examples(tmp_path)
-    assert len((tmp_path / "best.py").read_text().splitlines()) <= 20
-    code, asked = runpy.run_path(str(tmp_path / "best.py"))["flow"] if name == "best" else None, []
+    example = Path(__file__).parents[2] / "examples/best.py"
+    assert len(example.read_text().splitlines()) <= 20
+    code, asked = runpy.run_path(str(example))["flow"] if name == "best" else None, []
     arm = api.RunConfig(workflows={"best": code} if code else {}).arm(name)
     clean = play(tmp_path / "clean")
     kept, rolled_back = (each for each in clean.events if each.type == "drawing" and each.turn)

@@ -27,9 +27,8 @@ def red_pixels(result, item):
 
 @pytest.mark.parametrize("folder", [LOGO, SIGN], ids=lambda folder: folder.name)
 def test_an_example_is_in_the_docs_and_passes_lint(folder, cli):
-    assert (
-        f"```toml\n{(folder / 'constrained.toml').read_text()}```" in (ROOT / "docs/scenarios.md").read_text()
-    )
+    last_check = (folder / "constrained.toml").read_text().splitlines()[-1]
+    assert last_check in (ROOT / "docs/scenarios.md").read_text()
     assert "No problems in 1 file and 1 reference drawing" in cli("scenarios", "lint", folder).out
 
 

@@ -21,7 +21,9 @@ PLAIN_CONTRAST = 2 * LEAST_CONTRAST
 _BLUR = 2.4
 """A deviation. It leaves a line of one pixel a sixth of its contrast."""
 _LEAST_WEIGHT = 0.1
+"""Paint under this share of the part's boldest does not count, so a faint line bridges no gap."""
 _SPECK = 20
+"""A piece of fewer square pixels is dropped."""
 _LEAST_ATTACHMENT = 60
 """The area of a piece that belongs to a part without being joined to it."""
 _REACH = 8

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import Path, PurePath
@@ -99,7 +99,7 @@ def _table(path: Path, template: RowTemplate) -> Iterator[_Row]:
     known = {column: column for column in (*wanted, *NAME_HEADINGS, "split")}
     headings = f"the columns that the template uses: {', '.join(template.columns)}"
     header = Header(known.get, wanted.issubset, headings, unique=known, names_ignored=True)
-    rows = (
+    rows: Iterable[tuple[str, Mapping[str, object] | Sequence[tuple[str, object]]]] = (
         json_rows(read_text(path), path, known.get)
         if is_json(path)
         else read_rows(read_text(path), path, header)

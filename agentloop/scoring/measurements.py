@@ -18,7 +18,8 @@ from agentloop.render.rendering import Notice, Rendering, RenderOptions
 from agentloop.render.still import without_text
 from agentloop.render.tree import TEXT_TAGS, may_have_text
 from agentloop.scenario.checks import Length, Recognise, Rule, SelfContained
-from agentloop.scenario.graded import Credited
+from agentloop.scenario.diagrams import Lettered
+from agentloop.scenario.graded import Credited, Readable
 from agentloop.scenario.measure import Measure
 from agentloop.scenario.schema import Item, Scenario
 from agentloop.scoring.part_claims import PartSheet
@@ -53,7 +54,14 @@ def measure(
         return _measure_page(source, compiled, scenario, options, judged)
     # The browser is held throughout, since a page stays open from one picture of it to the next.
     with fonts_of(options.additions), warm_browser() if options.renderer == "chromium" else nullcontext():
-        return _measure(source, compiled, scenario, options, judged)
+        found = _measure(source, compiled, scenario, options, judged)
+    if compiled and compiled.form == "png":
+        of_text = (item for item in scenario.items if isinstance(item.check, Lettered | Readable))
+        why = "this check reads text, and the compiler returned a PNG; return SVG or HTML"
+        return replace(
+            found, verdicts=found.verdicts | {item.id: verdict(item, "error", why) for item in of_text}
+        )
+    return found
 
 
 def _measure(

@@ -13,8 +13,11 @@ from agentloop.scoring.geometry.masks import Pixels
 from agentloop.scoring.geometry.scene import Run
 from agentloop.scoring.geometry.shape import Shape
 from agentloop.scoring.geometry.stretches import Stretch, stretches_of
+from agentloop.workers.process import restart_clock
 
 MOST_PIECES = 3000
+_PIECES_A_JOB = 500
+"""A heat map with a number in each cell earns more of a worker's time."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ def read_drawing(drawing: Labelled, layers: Layers, picture: Pixels) -> AllText:
     stretches = [each for each in stretches_of(drawing.shapes) if each.is_painted]
     if len(stretches) > MOST_PIECES:
         return AllText(picture, too_much=True)
+    restart_clock(1 + len(stretches) / _PIECES_A_JOB)
     inks = zip(stretches, inks_of(stretches, layers), strict=True)
     pieces = (ink or Unseen(each.words, None) for each, ink in inks if ink or not _has_a_stand_in(each))
     return read_all(pieces, picture, layers.zoom)

@@ -91,7 +91,7 @@ def _collisions(runs: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
     boxes = np.array([(run.shape.left, run.shape.top, run.shape.right, run.shape.bottom) for run in runs])
     body = cache(_body)
     for run, box in zip(runs, boxes, strict=True):
-        near = np.flatnonzero(((boxes[:, :2] < box[2:]) & (boxes[:, 2:] > box[:2])).all(axis=1))
+        near = np.flatnonzero(((boxes[:, :2] < box[2:]) & (boxes[:, 2:] > box[:2])).all(axis=1)).tolist()
         for other in (runs[index] for index in near if runs[index] is not run):
             both = body(run).shared(body(other))
             if both and both.area > _GRAZE * min(run.size, other.size) ** 2:

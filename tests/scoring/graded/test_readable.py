@@ -5,7 +5,11 @@ import io
 import pytest
 from PIL import Image
 
+from agentloop.languages.language import Compiled
+from agentloop.render.requirements import options_for
 from agentloop.scoring.geometry import all_text
+from agentloop.scoring.measurements import measure
+from tests.compiling import square_png
 from tests.scoring.geometry.drawings import measured, read, svg, task
 
 TITLE = '<text x="20" y="40" font-size="24">Sales by month</text>'
@@ -88,6 +92,15 @@ def test_a_picture_with_no_text_or_far_too_much_earns_nothing(monkeypatch):
 
     assert (bare.credit, bare.reason) == (0, "it has no text")
     assert (verdict(text()).credit, "pieces of text" in verdict(text()).reason) == (0, True)
+
+
+@pytest.mark.parametrize("check", [{"type": "readable"}, {"type": "says", "text": "Heat water"}])
+def test_a_compiler_that_returns_a_bitmap_is_not_the_models_fault(check):
+    scenario = task(check, box=None)
+
+    found = measure("", scenario, options_for(scenario), False, Compiled("png", square_png())).verdicts["c0"]
+
+    assert (found.status, "return SVG or HTML" in found.reason) == ("error", True)
 
 
 def test_one_fault_among_many_labels_is_found_and_marked_in_red():

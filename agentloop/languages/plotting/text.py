@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
@@ -13,7 +14,8 @@ from matplotlib.patheffects import Normal, PathEffectRenderer, Stroke, withStrok
 
 from agentloop.font_names import FALLBACK, FOLDER, nearest_family
 
-_find_font, _draw_text = fontManager.findfont, RendererSVG.draw_text
+_find_font = fontManager.findfont
+_draw_text: Callable[..., None] = RendererSVG.draw_text
 _draw_outlines = PathEffectRenderer.draw_text
 _FORMULAS = MathTextParser("path")
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from PIL import Image
 
+from agentloop.font_names import FALLBACK
 from agentloop.render.additions import fonts_of
 from agentloop.render.browser.chromium import Chromium, warm_browser
 from agentloop.render.browser.page import script
 from agentloop.render.rendering import DrawingError, RenderOptions, Viewport
-from agentloop.render.typefaces import FALLBACK, bundled_family
+from agentloop.render.typefaces import bundled_family
 
 TALLEST = 4096
 """In CSS pixels. A page is cut here."""

@@ -8,11 +8,16 @@ from agentloop.compare.contrasts import Contrast
 from agentloop.compare.summary import Summary
 from agentloop.plaintext import listed
 from agentloop.report.links import whose
+from agentloop.trace.events import Arm
 
 _YES, _YES_HERE = "Yes{}.", "On these tasks, yes{}."
 _REVISING = "Revising helped{}, but no control shows that looking is why."
 _REVISING_HERE = "On these tasks revising helped{}, but no control shows that looking is why."
 _NO, _NO_HERE, _OPEN = "No{}.", "On these tasks, no{}.", "The data cannot tell{}."
+_BETTER_WAY = {
+    _YES: "One way of looking beat another{}.",
+    _YES_HERE: "On these tasks, one way of looking beat another{}.",
+}
 _NO_GAIN = {"worse", "negligible", "unchanged"}
 
 
@@ -24,13 +29,22 @@ def did_looking_help(summary: Summary, entries: Sequence[RowData], contrasts: Se
         arms = [each.workflow for each in entries if whose(each) == model and each.workflow]
         looking = {arm.name for arm in arms if arm.sees and not arm.control}
         if own := [each for each in contrasts if whose(each) == model and each.arm in looking]:
-            # Baselines come strongest first, and a workflow must beat its strongest control.
-            controlled = {each.arm: each for each in reversed(own) if each.over not in (None, *looking)}
-            against_first = [each for each in own if each.over is None]
-            models[_verdict([*controlled.values()] or against_first)].append(title)
+            models[_answer(own, looking)].append(title)
     if len(titles) == 1:
         return "".join(verdict.format("") for verdict in models)
     return " ".join(verdict.format(f" for {_named(own, len(titles))}") for verdict, own in models.items())
+
+
+def _answer(contrasts: Sequence[Contrast], looking: set[Arm]) -> str:
+    """A workflow must beat its strongest control, which comes first. One with none may still beat another."""
+    controlled = {each.arm: each for each in reversed(contrasts) if each.over not in (None, *looking)}
+    if not controlled:
+        return _verdict([each for each in contrasts if each.over is None])
+    if (verdict := _verdict([*controlled.values()])) in _BETTER_WAY:
+        return verdict
+    others = [each for each in contrasts if each.arm not in controlled and each.over]
+    verdict = _verdict([*controlled.values(), *others])
+    return _BETTER_WAY.get(verdict, verdict)
 
 
 def _verdict(contrasts: Sequence[Contrast]) -> str:

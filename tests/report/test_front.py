@@ -28,6 +28,18 @@ def test_the_title_is_answered_first(tmp_path, families, arms, blind, answer):
     assert front_of(run, tmp_path).find(".//h1").getnext().text_content() == answer
 
 
+def test_the_answer_is_not_no_when_a_workflow_without_a_control_beats_look(tmp_path):
+    async def flow(ctx):
+        await ctx.draw(GOOD)
+
+    settings = {"arms": ["look", "blind", "mine"], "workflows": {"mine": api.Workflow(code=flow)}}
+    run = make_run(tmp_path / "run", {"m": Drawer(blind=(RED,))}, 8, **settings)
+
+    assert (
+        front_of(run, tmp_path).find(".//h1").getnext().text_content() == "One way of looking beat another."
+    )
+
+
 def test_models_have_an_answer_and_a_marker_each_and_costs_are_explained(tmp_path):
     drawers = {"eyes": Drawer(look=(GOOD,)), "worse": Drawer(RED, look=(BAD,), blind=(GOOD,))}
     front = front_of(make_run(tmp_path / "run", drawers, 8, arms=["look", "blind"]), tmp_path)

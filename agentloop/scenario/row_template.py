@@ -21,7 +21,7 @@ _ONE_EXPRESSION = re.compile(r"\{\{-?((?:(?!\}\}).)+?)-?\}\}", re.DOTALL)
 class _Empty(StrictUndefined):
     """An empty cell. It can be tested, or given a default, but is otherwise an error."""
 
-    def __bool__(self) -> bool:
+    def __bool__(self) -> bool:  # type: ignore[override]
         return False
 
 

@@ -114,7 +114,7 @@ PRICED = [
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("name", "params"), PRICED)
 def test_no_tier_cache_or_long_prompt_passes_the_cap(provider, name, params, seed):
-    """The server bills as many tokens as a request can hold, and keeps its own account at the listed rates."""
+    """The server bills as many tokens as a request can hold, and keeps an account at the listed rates."""
     chance, bills = random.Random(f"{name}{params}{seed}"), []
     length, listed = (
         (20_000, 300_000)[seed],

@@ -13,7 +13,6 @@ from pydantic import JsonValue
 
 from agentloop.models.hosted.catalogue import Listing, look_up
 from agentloop.models.hosted.connection import Connection
-from agentloop.models.hosted.costs import Costs
 from agentloop.models.hosted.failures import (
     failure_of,
     outcome_of,
@@ -50,7 +49,6 @@ class HostedModel:
         self._name = re.sub("^ollama/", "ollama_chat/", spec.name)  # the first hides a length stop
         self._history = History(fingerprint(spec.name, spec.model_dump()["base_url"]))
         self._reader = ReplyReader(connection.redactor, listing, self._history, own_price=bool(spec.price))
-        self._costs = Costs(listing, own_price=bool(spec.price))
         self._caches = listing.caches_on_request and "cache_control" not in spec.params
         self._alternates = bool(re.search("[sx]tral", spec.name, re.IGNORECASE))
         self._takes_reasoning = True
@@ -118,7 +116,7 @@ class HostedModel:
         messages = arranged(messages, alternating=self._alternates)
         started, tap, response = time.monotonic(), Tap(partial(restore_turns, messages)), None
         try:
-            with unlogged(), self._costs.in_charge(), tap.listening():
+            with unlogged(), tap.listening():
                 response = await litellm.acompletion(
                     model=self._name,
                     messages=wire_messages(messages, cached=self._caches and goes_on),

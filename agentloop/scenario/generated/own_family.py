@@ -18,7 +18,8 @@ OWN_FAMILY = re.compile(r"(?P<file>.+\.py):(?P<function>[^\W\d]\w*)(?:@(?P<sampl
 def own_tasks(file: str, name: str, level: int, seeds: Iterable[int]) -> list[Generated]:
     """The function returns a scenario or the keys of its file, alone or with a solution."""
     file = str(Path(file).expanduser())
-    function, folder, tasks = definition(file, name), Path(file).absolute().parent, []
+    function, folder = definition(file, name), Path(file).absolute().parent
+    tasks: list[Generated] = []
     for seed in seeds:
         where = f"{file}:{name}@{level}.{seed}"
         with faults_of(file):

@@ -26,7 +26,7 @@ def uncut(tree: Element) -> None:
             wrapper.set("overflow", "visible")
     for element in tree.iter("*"):  # a pattern that comes from outside would cut it too
         element.attrib.update(
-            {key: "black" for key, value in element.items() if value.startswith("context-")}
+            {key: "black" for key, value in element.items() if str(value).startswith("context-")}
         )
 
 

@@ -67,8 +67,8 @@ def libraries() -> nono_py.CapabilitySet:
         Path(each).resolve() for each in sys.path if each.endswith(("site-packages", "dist-packages"))
     ]
     hidden = {path for folder in packages for path in folder.glob("agentloop*")}
-    python = (sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib"))
-    roots = {Path(each).resolve() for each in (*packages, *python, *_SYSTEM)}
+    python = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix, "lib"))
+    roots = {each.resolve() for each in (*packages, *python, *map(Path, _SYSTEM))}
     readable = nono_py.CapabilitySet()
     for path in {path for root in roots for path in _without(hidden, root)}:
         if path.is_dir():

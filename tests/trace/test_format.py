@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from agentloop.render.film import read_frames
-from agentloop.trace.events import DrawingEvent
+from agentloop.trace.events import DrawingEvent, PreviewEvent, RequestEvent
 from agentloop.trace.labels import all_labels
 from agentloop.trace.manifest import FORMAT
 from agentloop.trace.run import Run
@@ -69,3 +69,15 @@ def test_format_2_keeps_its_numbers_workflows_and_votes(cli):
         {"tools": 1, "look": 1, "ours": 0.5, "coder": 1},
     ]
     assert found["votes"] and [each.rater for each in all_labels(RUNS / "format-2")] == ["script"]
+
+
+def test_format_3_keeps_its_numbers_languages_previews_and_conversations(cli):
+    rows = cli("board", RUNS / "format-3", "--format", "json").json["looped"]
+    finals = {row["arm"]: round(row["task"], 2) for row in rows}
+    assert finals == {"look": 1, "chat": 1, "best_of": 1, "ours_latest": 1, "ours_full": 1}
+    run = Run.open(RUNS / "format-3")
+    logs = {run.scenario(key.scenario).language: run.episode(key) for key in run.manifest.episodes}
+    assert sorted(logs) == ["dot", "html", "svg"]
+    for log in logs.values():
+        assert len(log.of(PreviewEvent, "best_of")) == 6
+        assert [len(each.conversation) for each in log.of(RequestEvent, "chat")] == [3, 5]

@@ -37,6 +37,7 @@ from agentloop.scenario.schema import Scenario
 from agentloop.trace.arms import ArmSpec, Workflow
 from agentloop.trace.run import Run
 from agentloop.trace.scorecard import Scorecard, Weights
+from agentloop.training.env import Env, Observation
 from agentloop_tui.launch import replay
 
 __all__ = [
@@ -52,6 +53,7 @@ __all__ = [
     "CostEstimate",
     "Drawing",
     "Drift",
+    "Env",
     "EpisodeRecord",
     "ExamEstimate",
     "ExamOutcome",
@@ -64,6 +66,7 @@ __all__ = [
     "Message",
     "Model",
     "ModelSpec",
+    "Observation",
     "Price",
     "Progress",
     "Reply",

@@ -15,6 +15,7 @@ import resvg_py
 from agentloop.font_names import SANS
 from agentloop.render.additions import clean_with, fonts_of, with_additions
 from agentloop.render.clean import clean
+from agentloop.render.rendering import RenderOptions
 from agentloop.render.requirements import options_for
 from agentloop.render.resvg_compat import lower
 from agentloop.render.tree import may_have_text, serialise
@@ -33,14 +34,19 @@ def costs(family: str, level: int, seed: int) -> tuple[float, float, float]:
     task = generate(family, level, seed)
     options = options_for(task.scenario)
     scoring = seconds(partial(measure, task.solution, task.scenario, options, judged=False))
+    return plain_render(task.solution, options), generating, scoring
+
+
+def plain_render(source: str, options: RenderOptions) -> float:
+    """In seconds."""
     with fonts_of(added := options.additions):
-        whole = with_additions(clean_with(task.solution, added).root, added)
+        whole = with_additions(clean_with(source, added).root, added)
         whole.insert(0, clean(added.under).root)
         lower(whole)
         fonts = {"font_files": font_files() if may_have_text(whole) else None, "sans_serif_family": SANS}
         size = {"width": options.size, "height": options.size * 3 // 4}
         plain = partial(resvg_py.svg_to_bytes, serialise(whole), skip_system_fonts=True, **fonts, **size)
-        return seconds(plain), generating, scoring
+        return seconds(plain)
 
 
 def main() -> int:

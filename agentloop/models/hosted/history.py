@@ -12,9 +12,9 @@ from typing import Any
 
 from agentloop.models.hosted.dialects import Dialect, Json
 from agentloop.models.hosted.tap import Tap
-from agentloop.models.hosted.wire import REASONING_FIELDS, wire_message
 from agentloop.models.protocol import Message
 from agentloop.models.secrets import without_keys
+from agentloop.models.wire import REASONING_FIELDS, wire_message
 from agentloop.records import fingerprint
 
 

@@ -28,10 +28,10 @@ from agentloop.models.hosted.salvage import salvaged
 from agentloop.models.hosted.sent import really_sent
 from agentloop.models.hosted.stream import NotAStream, collect
 from agentloop.models.hosted.tap import Tap
-from agentloop.models.hosted.wire import arranged, wire_messages, wire_tools
 from agentloop.models.protocol import CallError, Message, Reply, Request, Usage
 from agentloop.models.spec import UNLISTED_LIMIT, ModelSpec
 from agentloop.models.structured import ANY_OBJECT
+from agentloop.models.wire import arranged, wire_messages, wire_tools
 from agentloop.records import fingerprint
 
 OLLAMA_CONTEXT = 32_768

@@ -12,9 +12,9 @@ from agentloop.models.hosted.history import History
 from agentloop.models.hosted.prices import CACHE_READ, CACHE_WRITE
 from agentloop.models.hosted.salvage import bad_call_in
 from agentloop.models.hosted.tap import Tap
-from agentloop.models.hosted.wire import tool_calls_of
 from agentloop.models.protocol import CallError, Outcome, Reply, Request, Usage
 from agentloop.models.secrets import Redactor
+from agentloop.models.wire import tool_calls_of
 from agentloop.plaintext import one_line
 
 _FAILED = ("error", "abort", "aborted", "cancelled", "network_error", "insufficient_system_resource")

@@ -30,9 +30,13 @@ NAMES = (*SUITES, *SUITE_OF)
 _SAMPLE = re.compile(r"([0-9]{1,12})\.([0-9]{1,12})")
 
 
-def generate(family: str, level: int, seed: int) -> Generated:
+def check_level(level: int) -> None:
     if level not in LEVELS:
         raise InputError(f"there is no level {level}; choose 1, 2 or 3")
+
+
+def generate(family: str, level: int, seed: int) -> Generated:
+    check_level(level)
     if not 0 <= seed < 10**9:
         raise InputError(f"a seed is a whole number from 0 to 999,999,999, and {seed} is not")
     dice, file = Dice(f"{family} {level} {seed}"), family.replace("-", "_")

@@ -144,22 +144,20 @@ def _draw(root: "Element", options: RenderOptions) -> Rendering:
 def _draw_with_additions(drawing: "Element", options: RenderOptions) -> Rendering:
     """Warnings and errors come from the drawing alone, so that none can quote what was added."""
     from agentloop.render.additions import with_additions, without_hidden_facts
-    from agentloop.render.composite import composite, layer_of
     from agentloop.render.film import as_png
+    from agentloop.render.laid import lay
     from agentloop.render.resvg_compat import lower
-    from agentloop.render.still import summarise
+    from agentloop.render.still import pixels_hash
 
     warnings = tuple(lower(copy.deepcopy(drawing)))
     try:
-        root = with_additions(drawing, options.additions)
         if options.renderer == "chromium":
-            return _draw(root, options)
-        lower(root)
-        layer = layer_of(root, options.size)
+            return _draw(with_additions(drawing, options.additions), options)
+        laid = lay(drawing, options.additions, options.size)
     except DrawingError as error:
         raise without_hidden_facts(error) from None
-    png = as_png(composite(layer, options.additions), compress_level=6)
-    return Rendering(None, png, pixels=summarise(png)[0], blank=bool(layer.getcolors(1)), warnings=warnings)
+    png, pixels = as_png(laid.picture, compress_level=6), pixels_hash(laid.picture.convert("RGBA"))
+    return Rendering(None, png, pixels=pixels, blank=bool(laid.layer.getcolors(1)), warnings=warnings)
 
 
 def renderer_identity(options: RenderOptions) -> dict[str, str]:

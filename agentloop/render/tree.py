@@ -70,8 +70,10 @@ def definitions_for(element: Element, ids: dict[str, Element]) -> Element:
 def _references(tree: Element) -> set[str]:
     names: set[str] = set()
     for element in tree.iter("*"):
-        names.update(name for value in element.values() for name in LOCAL_URL.findall(str(value)))
-        if name_of(element) != "a" and (href := href_of(element)).startswith("#"):
+        for value in map(str, element.values()):
+            if "url(" in value:  # measuring asks this of every shape, and most name nothing
+                names.update(LOCAL_URL.findall(value))
+        if (href := href_of(element)).startswith("#") and name_of(element) != "a":
             names.add(unquote(href[1:]))
     return names
 

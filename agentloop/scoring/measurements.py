@@ -48,13 +48,20 @@ class Measurements:
 
 
 def measure(
-    source: str, scenario: Scenario, options: RenderOptions, judged: bool, compiled: Compiled | None = None
+    source: str,
+    scenario: Scenario,
+    options: RenderOptions,
+    judged: bool,
+    compiled: Compiled | None = None,
+    *,
+    pictured: bool = True,
 ) -> Measurements:
+    """Without `pictured`, graded items of a drawing get no evidence, which saves making it."""
     if compiled and compiled.form == "html":
         return _measure_page(source, compiled, scenario, options, judged)
     # The browser is held throughout, since a page stays open from one picture of it to the next.
     with fonts_of(options.additions), warm_browser() if options.renderer == "chromium" else nullcontext():
-        found = _measure(source, compiled, scenario, options, judged)
+        found = _measure(source, compiled, scenario, options, judged, pictured)
     if compiled and compiled.form == "png":
         of_text = (item for item in scenario.items if isinstance(item.check, Lettered | Readable))
         why = "this check reads text, and the compiler returned a PNG; return SVG or HTML"
@@ -65,7 +72,12 @@ def measure(
 
 
 def _measure(
-    source: str, compiled: Compiled | None, scenario: Scenario, options: RenderOptions, judged: bool
+    source: str,
+    compiled: Compiled | None,
+    scenario: Scenario,
+    options: RenderOptions,
+    judged: bool,
+    pictured: bool,
 ) -> Measurements:
     svg, checks = svg_of(source, compiled), [item.check for item in scenario.items]
     drawing = clean_with(svg, options.additions)
@@ -91,7 +103,9 @@ def _measure(
         from agentloop.scoring.graded.measure_graded import measure_graded, start_of
 
         start = cache(lambda: start_of(scenario, options)) if scenario.start and not compiled else None
-        graded, evidence, warnings = measure_graded(source, compiled, drawn, start, scenario, options)
+        graded, evidence, warnings = measure_graded(
+            source, compiled, drawn, start, scenario, options, pictured=pictured
+        )
         verdicts |= graded
     if not any(isinstance(check, Measure) for check in checks):
         return Measurements(verdicts, evidence, warnings, wordless)

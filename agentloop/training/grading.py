@@ -67,7 +67,9 @@ def _draw_and_measure(
     if rendering.source and not (rendering.error or rendering.blank):
         restart_clock(1)
         with suppress(DrawingError):  # `score_drawing` meets it again, and knows what it means
-            return rendering, measure(rendering.source, scenario, options, False, rendering.compiled)
+            return rendering, measure(
+                rendering.source, scenario, options, False, rendering.compiled, pictured=False
+            )
     return rendering, None
 
 

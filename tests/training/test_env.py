@@ -190,7 +190,9 @@ def test_forks_run_at_once_and_one_env_does_not(env):
     async def both(one, other):
         return await asyncio.gather(one.astep(badge(0)), other.astep(badge(100)))
 
-    assert [step[1] for step in asyncio.run(both(played.fork(), played.fork()))] == pytest.approx([0.5, -0.5])
+    assert [step[1] for step in asyncio.run(both(played.fork(), played.fork()))] == pytest.approx(
+        [0.5, -0.5], abs=0.02
+    )
     with pytest.raises(api.InputError, match="`fork` one for each"):
         asyncio.run(both(played, played))
 

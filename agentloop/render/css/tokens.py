@@ -9,6 +9,7 @@ from agentloop.render.tree import Element
 
 Token: TypeAlias = Any
 """tinycss2 ships no types."""
+_LONGEST_KEPT = 1000
 
 
 class Declaration(NamedTuple):
@@ -18,7 +19,13 @@ class Declaration(NamedTuple):
 
 
 def tokenise(css: str) -> list[Token]:
-    return list(tinycss2.parse_component_value_list(css, skip_comments=True))
+    """The tokens may be shared, so never change one."""
+    return list((_tokens if len(css) <= _LONGEST_KEPT else _tokens.__wrapped__)(css))
+
+
+@lru_cache(maxsize=256)  # a drawing is lowered three times, and a host's style sheet with every drawing
+def _tokens(css: str) -> tuple[Token, ...]:
+    return tuple(tinycss2.parse_component_value_list(css, skip_comments=True))
 
 
 def text_of(tokens: list[Token]) -> str:

@@ -1,18 +1,13 @@
 """A drawing as graded checks see it: its own pixels, and the finished picture."""
 
-import copy
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from agentloop.render.additions import with_additions
-from agentloop.render.browser.capture import first_layer
-from agentloop.render.composite import composite, layer_of
+from agentloop.render.laid import lay
 from agentloop.render.rendering import Additions, Renderer
-from agentloop.render.resvg_compat import lower
-from agentloop.render.still import canvas_of
 from agentloop.render.tree import Element
 
 SIZE = 512
@@ -25,17 +20,14 @@ class Drawn:
     def __init__(self, drawing: Element, additions: Additions | None, renderer: Renderer = "resvg") -> None:
         """`drawing` comes from `clean_with`."""
         self.additions, self.renderer = additions, renderer
-        self.tree = with_additions(drawing, additions)
-        """Not lowered."""
-        lower(lowered := copy.deepcopy(self.tree))
-        self.canvas = canvas_of(lowered)
-        self.layer = first_layer(self.tree, SIZE) if renderer == "chromium" else layer_of(lowered, SIZE)
+        self._laid = lay(drawing, additions, SIZE, renderer)
+        self.tree, self.canvas, self.layer = self._laid.tree, self._laid.canvas, self._laid.layer
         self.scale = self.layer.width / self.canvas.width
         """Pixels to the unit."""
 
-    @cached_property
+    @property
     def picture(self) -> Image.Image:
-        return composite(self.layer, self.additions)
+        return self._laid.picture
 
     @cached_property
     def painted(self) -> NDArray[np.bool_]:

@@ -33,6 +33,8 @@ def measure_graded(
     scenario: Scenario,
     options: RenderOptions,
     page_text: AllText | None = None,
+    *,
+    pictured: bool = True,
 ) -> tuple[dict[str, Verdict], dict[str, bytes], tuple[Notice, ...]]:
     """The verdicts by id, their pictures by path, and warnings about the ids of parts.
 
@@ -62,13 +64,16 @@ def measure_graded(
                 found.append((item, check, read_parts(check, sight())))
     shared = cache(lambda: marks_picture(drawn(), [(each, _credit(by, each)) for _, by, each in found]))
     for item, graded, reading in found:
-        picture = reading.evidence or shared()
-        evidence[path := evidence_path(picture)] = picture
+        stored = None
+        if pictured:
+            picture = reading.evidence or shared()
+            evidence[path := evidence_path(picture)] = picture
+            stored = StoredFile(path=path, sha256=sha256(picture))
         verdicts[item.id] = _graded(item, _credit(graded, reading), reading.reason).model_copy(
             update={
                 "measurement": None if reading.error is None else round(reading.error, 4),
                 "tolerance": graded.full_tolerance,
-                "evidence": StoredFile(path=path, sha256=sha256(picture)),
+                "evidence": stored,
             }
         )
     return verdicts, evidence, id_warnings(sight().drawing) if of_parts else ()

@@ -38,6 +38,9 @@ from agentloop.trace.arms import ArmSpec, Workflow
 from agentloop.trace.run import Run
 from agentloop.trace.scorecard import Scorecard, Weights
 from agentloop.training.env import Env, Observation
+from agentloop.training.export import Export, export
+from agentloop.training.trials import Trials, score_workflow
+from agentloop.training.tuning.tune import Tuned, tune
 from agentloop_tui.launch import replay
 
 __all__ = [
@@ -57,6 +60,7 @@ __all__ = [
     "EpisodeRecord",
     "ExamEstimate",
     "ExamOutcome",
+    "Export",
     "GateResult",
     "Gates",
     "Hooks",
@@ -81,6 +85,8 @@ __all__ = [
     "ShownWorkflow",
     "Tool",
     "ToolCall",
+    "Trials",
+    "Tuned",
     "TurnRecord",
     "Usage",
     "Weights",
@@ -98,6 +104,7 @@ __all__ = [
     "estimate_exam",
     "estimate_extension",
     "exam",
+    "export",
     "extend",
     "gate",
     "import_drawings",
@@ -113,8 +120,10 @@ __all__ = [
     "run",
     "scenario_schema",
     "score",
+    "score_workflow",
     "show_scenario",
     "show_workflow",
     "solve_scenario",
+    "tune",
     "turn_records",
 ]

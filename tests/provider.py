@@ -219,6 +219,8 @@ class _Handler(BaseHTTPRequestHandler):
             "".join(f"data: {json.dumps(each)}\n\n" for each in part).encode()
             for part in (events[:1], events[1:-2], events[-2:])
         )
+        if fault is None and "choices" in events[0]:
+            ending += b"data: [DONE]\n\n"
         length = len(opening + ping * pings + body + ending * (fault != "unended"))
         self._begin(200, length, {"Content-Type": "text/event-stream"})
         self.wfile.write(opening)

@@ -14,6 +14,7 @@ from agentloop.cli.check import check
 from agentloop.cli.compare import compare
 from agentloop.cli.demo import demo
 from agentloop.cli.exam import exam
+from agentloop.cli.export import export
 from agentloop.cli.extend import extend
 from agentloop.cli.import_drawings import import_drawings
 from agentloop.cli.render import render
@@ -24,6 +25,7 @@ from agentloop.cli.run import run
 from agentloop.cli.scenarios import scenarios
 from agentloop.cli.score import score
 from agentloop.cli.streams import printing_no_keys
+from agentloop.cli.tune import tune
 from agentloop.cli.workflows import workflows
 from agentloop.errors import AgentloopError, InputWarning
 from agentloop.plaintext import one_line
@@ -49,6 +51,8 @@ app.command()(check)
 app.command("import")(import_drawings)
 app.add_typer(scenarios, name="scenarios")
 app.add_typer(workflows, name="workflows")
+app.command()(export)
+app.command()(tune)
 app.command()(exam)
 app.command()(audit)
 app.command()(render)

@@ -132,7 +132,7 @@ class _Additions:
     def applied_to(self, run: Run, config: RunConfig) -> tuple[Manifest, list[Scenario]]:
         """The run's new plan, and the scenarios that are new in it. Nothing is written."""
         settings, present = run.manifest.settings, run.scores(run.manifest.scorer).scorer.rubrics
-        _require_a_loop(settings)
+        require_a_loop(settings)
         totals = {"samples": self.samples, "repeats": self.repeats}
         if (rule := settings.until_decided) and (limit := totals.pop(rule.adds)) is not None:
             if limit < rule.limit:
@@ -213,7 +213,7 @@ def _with_limits(
     return validated(Settings, dict(settings) | {"calls": calls, "max_cost": cap}, "settings")
 
 
-def _require_a_loop(settings: Settings) -> None:
+def require_a_loop(settings: Settings) -> None:
     if any(spec.origin == "imported" for spec in settings.models):
         raise InputError("imported drawings have no loop to carry on; `agentloop score` scores them")
     if any(spec.origin == "recorded" for spec in settings.models):

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from agentloop.models.protocol import Message, Request, ToolCall
+from agentloop.models.protocol import Message, Request, Tool, ToolCall
 
 REASONING_FIELDS = ("thinking_blocks", "reasoning_items", "reasoning_content")
 """Of litellm's message. A provider refuses a tool's result unless the call's reasoning comes back."""
@@ -44,11 +44,15 @@ def wire_messages(messages: Sequence[Message], *, cached: bool) -> list[dict[str
 def wire_tools(request: Request) -> dict[str, Any]:
     if not request.tools:
         return {}
-    tools = {"tools": [{"type": "function", "function": tool.model_dump()} for tool in request.tools]}
+    tools = {"tools": list(map(wire_tool, request.tools))}
     choice: Any = request.tool_choice
     if choice not in (None, "auto", "required", "none"):
         choice = {"type": "function", "function": {"name": choice}}
     return tools | ({"tool_choice": choice} if choice else {})
+
+
+def wire_tool(tool: Tool) -> dict[str, Any]:
+    return {"type": "function", "function": tool.model_dump()}
 
 
 def tool_calls_of(calls: Iterable[dict[str, Any]], storable: Callable[[str], str]) -> Iterator[ToolCall]:

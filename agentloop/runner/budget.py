@@ -3,7 +3,7 @@
 import asyncio
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from agentloop.models.protocol import CallError, Model, Reply, Request, Usage
 from agentloop.models.spec import UNLISTED_LIMIT, ModelSpec, Price, as_spec
 from agentloop.render.rendering import png_size
 from agentloop.trace.calls_made import calls_made
+from agentloop.trace.episode import EpisodeLog
 from agentloop.trace.events import ReplyEvent
 from agentloop.trace.files import read_record
 from agentloop.trace.run import Run
@@ -197,16 +198,24 @@ def spent_on(run: Run, specs: dict[str, ModelSpec], judge: ModelSpec | None) -> 
     """Drawing, preflight and the run's own judging, read from its files so that a cap outlives a process."""
     total = run.preflight_log().usage().cost or 0.0
     agents = {arm.name for arm in run.manifest.settings.arm_specs if arm.kind == "command"}
-    for key in run.manifest.episodes:
-        for call in calls_made(run.episode(key).logged):
-            if isinstance(call.outcome, ReplyEvent) and call.outcome.arm not in agents:
-                name, said = call.outcome.model or key.model, call.request.conversation
-                text, pictures = "".join(each.text for each in said), sum(len(each.pictures) for each in said)
-                total += _cost(specs.get(name) or as_spec(name), call.outcome.reply, text, pictures)
+    total += sum(spent_in(run.episode(key), specs, key.model, agents) for key in run.manifest.episodes)
     if judge:
         store = run.scores(run.manifest.scorer).calls
         calls = [*(read_record(JudgeCall, path) for path in store.paths()), *store.failures()]
         total += sum(_cost(judge, call.reply, call.request, 1) for call in calls if call.reply)
+    return total
+
+
+def spent_in(
+    log: EpisodeLog, specs: dict[str, ModelSpec], drawer: str, agents: Container[object] = ()
+) -> float:
+    """Outside `agents` pay for their own calls."""
+    total = 0.0
+    for call in calls_made(log.logged):
+        if isinstance(call.outcome, ReplyEvent) and call.outcome.arm not in agents:
+            name, said = call.outcome.model or drawer, call.request.conversation
+            text, pictures = "".join(each.text for each in said), sum(len(each.pictures) for each in said)
+            total += _cost(specs.get(name) or as_spec(name), call.outcome.reply, text, pictures)
     return total
 
 

@@ -34,11 +34,12 @@ class Observation:
     """What the `chat` workflow would send next. It holds no score, reason or measurement."""
 
     conversation: tuple[Message, ...]
-    """From the task to the newest message, which `text` and `pictures` give."""
+    """From the task on. Once the model has said that it is done, that is the last message."""
 
     @property
     def text(self) -> str:
-        return self.conversation[-1].text
+        """Of the newest message to the model, or empty if there is none to send."""
+        return self.conversation[-1].text if self.conversation[-1].role == "user" else ""
 
     @property
     def pictures(self) -> tuple[bytes, ...]:
@@ -117,7 +118,7 @@ class Env:
         self._options = validated(RenderOptions, {"size": size, "renderer": renderer}, "settings")
         self._turns, self._reward, self._given_workers = turns, reward, workers
         self._seeds = random.Random()
-        self._pool: Pool | None = shared_pool()
+        self._pool: Pool | None = None if workers else shared_pool()
         self._episode: _Episode | None = None
 
     def fork(self) -> Self:
@@ -172,7 +173,7 @@ class Env:
         renderings = [each.rendering for each in episode.grades]
         said = (*episode.conversation, Message("assistant", reply))
         if renderings and renderings[-1].png and await says_it_is_done(workers, reply, options):
-            return replace(episode, conversation=(*said, Message("user"))), True
+            return replace(episode, conversation=said), True
         previous = next((each.source for each in reversed(renderings) if each.source), None)
         latest = await grade(workers, reply, episode.scenario, options, previous)
         shown = _shown(Drawing(len(renderings), latest.rendering), options)

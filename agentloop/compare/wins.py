@@ -19,12 +19,13 @@ def where_it_won(title: str, win: Contrast, curves: Sequence[Curve], stops: Sequ
 
 
 def _families(win: Contrast) -> str:
+    """Of families that tie, all are named or none is."""
     ahead = sorted((name for name, gap in win.by_family.items() if gap > 0), key=lambda n: -win.by_family[n])
     said = f"in {len(ahead)} of {counted(win.families, 'family', 'families')}"
-    if len({points(gap) for gap in win.by_family.values()}) == 1:
-        return said
-    most = (f"{name} ({points(win.by_family[name], signed=True)})" for name in ahead[:MOST_FAMILIES])
-    return f"{said}, most in {' and '.join(most)}"
+    leads = {name: points(gap, signed=True) for name, gap in win.by_family.items()}
+    rest = {lead for name, lead in leads.items() if name not in ahead[:MOST_FAMILIES]}
+    most = [f"{name} ({leads[name]})" for name in ahead[:MOST_FAMILIES] if leads[name] not in rest]
+    return f"{said}, most in {' and '.join(most)}" if most and len(set(leads.values())) > 1 else said
 
 
 def _turn(win: Contrast, curves: Sequence[Curve]) -> str:

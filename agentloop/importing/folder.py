@@ -36,14 +36,14 @@ class Attempt:
 class Collection:
     folder: Path
     one_shot: bool = False
-    languages: tuple[Language, ...] = (SVG,)
-    """Those in which a folder's files may be answers."""
     attempts: list[Attempt] = field(default_factory=list)
     texts: dict[Path, str] = field(default_factory=dict)
     left_out: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     of_other_scenarios: list[Path] = field(default_factory=list)
+    languages: tuple[Language, ...] = (SVG,)
+    """Those in which a folder's files may be answers."""
 
     @property
     def looped(self) -> bool:
@@ -82,7 +82,7 @@ def read_collection(
         problem = "this is not a folder or a .csv file" if folder.exists() else "no such folder"
         raise InputError(f"{folder}: {problem}")
     languages = tuple(dict.fromkeys(each.written_in for each in scenarios or ())) or (SVG,)
-    collection, folders = Collection(folder, one_shot, languages), dict(_walk(folder, set()))
+    collection, folders = Collection(folder, one_shot, languages=languages), dict(_walk(folder, set()))
     critiques = {each: critiques_among(files) for each, files in folders.items()}
     drawings = [
         file

@@ -79,7 +79,7 @@ def test_a_users_own_folder_of_that_name_is_left_alone(cli, tmp_path):
     (own := tmp_path / "traces/demo-unseen").mkdir(parents=True)
     (own / "notes.txt").write_text("mine")
 
-    assert api.Run.open(copy_recorded_run()).name.startswith("recorded-")
+    assert api.Run.open(copy_recorded_run()).name == "demo-unseen-2"
     assert [each.name for each in own.iterdir()] == ["notes.txt"]
 
 

@@ -103,6 +103,7 @@ def test_three_models_take_one_screen_that_opens_with_the_ranking(cli, trial):
     assert lines[13].startswith("needs-eyes: looking added 83.3 points")
     assert "Fixed most often: rests in ball-0 (3), rests in ball-1 (3), 8 others (2 each)." in lines
     assert "Broken most often: red in ball-2 (1)." in lines
+    assert "Where needs-eyes with look won over blind: in 6 of 6 families." in lines
     assert sum(len(textwrap.wrap(line, 80)) or 1 for line in lines) <= 30
     assert len([line for line in lines if line]) == len(set(lines) - {""})
 

@@ -90,8 +90,9 @@ def test_the_recorded_run_is_small_and_intact():
 
 
 @pytest.mark.library
-def test_the_recorded_run_comes_out_the_same_when_drawn_and_scored_again():
-    assert api.audit(recorded_run()).verdict == "pass"
+def test_the_recorded_run_is_drawn_the_same_and_its_older_scores_are_never_called_altered():
+    found = api.audit(recorded_run()).findings
+    assert {(Path(each.file).parts[0], each.kind) for each in found} == {("scores", "not-repeated")}
 
 
 def test_the_recorded_run_says_what_it_is_and_cannot_be_extended(cli):

@@ -66,7 +66,7 @@ def _show_recorded_run() -> Path:
     print_document(blocks, as_markdown=False)
     if not (folder := recorded.place_of("demo", recorded.REPLICA.arms)).exists():
         tell(
-            "Drawing and scoring its replies again, for replay. This is done once: 2 to 3 minutes on 2 cores."
+            "Drawing and scoring its replies for replay. This is done once: 2 to 3 minutes on 2 cores."
         )
         with showing_progress(lambda _: _AGAIN) as watcher:
             rebuild(folder, recorded.REPLICA, watcher)

@@ -136,8 +136,12 @@ def calls_of(events: Sequence[Event]) -> Iterator[Call]:
 
 
 def _made_by(call: RequestEvent | ReplyEvent, drawn: Sequence[RenderEvent]) -> RenderEvent | None:
-    """First shots, imports and the older formats do not name a drawing's call, but then a turn has one."""
-    own = [each for each in drawn if (each.arm, each.turn) == (call.arm, call.turn)]
+    """First shots, imports and the older formats do not name a drawing's call, but then a turn has one.
+
+    In format 2, code's calls have the number of the turn before.
+    """
+    later = [each for each in drawn if each.arm == call.arm and each.turn >= call.turn and each.at >= call.at]
+    own = [each for each in later if each.turn == min(other.turn for other in later)]
     if any(each.made_by for each in own) or call.step not in ("generate", "revise"):
         return next((each for each in own if call.call and each.made_by == call.call), None)
     fresh = (each for each in own if isinstance(each, DrawingEvent))

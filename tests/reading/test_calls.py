@@ -7,6 +7,7 @@ from lxml import html
 
 from agentloop import api
 from agentloop.boards.scored_run import ScoredRun
+from agentloop.demo.recorded import recorded_run
 from agentloop.reading.calls import LEFT_OUT
 from agentloop.reading.episode import EpisodeReader
 from agentloop.reading.parts import Attachment, name_of
@@ -88,6 +89,13 @@ def test_in_older_formats_each_drawing_has_its_call(folder):
         episode = EpisodeReader.as_scored(source, key)
         turns = [turn for turn in episode.turns("look") if turn.drawing]
         assert turns and all([c.made for c in turn.calls if c.made] == [turn.drawing] for turn in turns)
+
+
+def test_in_format_2_a_chats_call_is_linked_to_the_drawing_that_followed_it():
+    source = ScoredRun.open(recorded_run())
+    key = next(each for each in source.results if each.scenario == "map-pins/unseen@3.0")
+    calls = [call for turn in EpisodeReader.as_scored(source, key).turns("chat") for call in turn.calls]
+    assert [call.made.turn for call in calls] == [0, 1, 2, 3]
 
 
 def test_the_report_has_every_call_and_a_critique_with_its_emphasis(talk, page_path):

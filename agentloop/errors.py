@@ -15,3 +15,8 @@ class InputError(AgentloopError):
 
 class InputWarning(UserWarning):
     """Something in a user's file was left unused."""
+
+
+def install_hint(extra: str) -> str:
+    """The package is not published, so its extras are installed from its source."""
+    return f"run `pip install '.[{extra}]'` in your clone of agentloop"

@@ -7,7 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal
 
-from agentloop.errors import InputError
+from agentloop.errors import InputError, install_hint
 
 Form = Literal["svg", "html", "png"]
 SHORTENED = "data-shortened"
@@ -93,6 +93,4 @@ def installed(extra: str, *packages: str) -> str:
     try:
         return ", ".join(f"{package} {version(package)}" for package in packages)
     except PackageNotFoundError as missing:
-        raise InputError(
-            f"this language needs {missing.name}: `pip install 'agentloop-bench[{extra}]'`"
-        ) from None
+        raise InputError(f"this language needs {missing.name}: {install_hint(extra)}") from None

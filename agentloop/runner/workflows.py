@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
-from agentloop.errors import InputError
+from agentloop.errors import InputError, install_hint
 from agentloop.loop import user_code
 from agentloop.loop.catalogue import workflow_named
 from agentloop.loop.context import Flow
@@ -67,7 +67,7 @@ def load_workflows(
 def _agent(name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> RunAgent:
     if not all(map(find_spec, ("mcp", "psutil", "uvicorn"))):
         raise InputError(
-            f'the workflow "{name}" is an outside agent, which needs: pip install "agentloop-bench[agents]"'
+            f'the workflow "{name}" is an outside agent, which needs an extra: {install_hint("agents")}'
         )
     from agentloop.agents.agent import Agent
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
 
-from agentloop.errors import InputError
+from agentloop.errors import InputError, install_hint
 from agentloop.workers.local import LocalWorkers, Workers
 
 
@@ -17,7 +17,7 @@ async def select_workers(
         yield given
     elif cluster is not None:
         if find_spec("distributed") is None:
-            raise InputError("--cluster needs Dask: pip install 'agentloop-bench[cluster]'")
+            raise InputError(f"--cluster needs Dask: {install_hint('cluster')}")
         from agentloop.workers.cluster import connect
 
         async with connect(cluster, identify) as workers:

@@ -184,7 +184,7 @@ def test_an_outside_agent_sends_its_source(squares, run, notes):  # noqa: F811
 
 def test_a_missing_extra_is_named_before_any_call(squares, run, provider, monkeypatch):
     monkeypatch.setitem(LANGUAGES, "squares", replace(SQUARES, ready=needs_a_package))
-    assert "pip install 'agentloop-bench[squares]'" in run(scenario=squares, status=2).err
+    assert "pip install '.[squares]'` in your clone" in run(scenario=squares, status=2).err
     assert not provider.calls and not Path("run").exists()
 
 

@@ -53,7 +53,7 @@ def test_a_command_that_cannot_run_is_refused_before_anything_is_spent(
 def test_without_the_extra_it_says_what_to_install(tmp_path, workers, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     cast = Cast(workers)
-    with pytest.raises(api.InputError, match=r"agentloop-bench\[agents\]"):
+    with pytest.raises(api.InputError, match=r"pip install '\.\[agents\]'"):
         cast.run(tmp_path / "run", arms=["a"], workflows={"a": {"command": ["sh"]}})
     assert cast.calls == 0
 

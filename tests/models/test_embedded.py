@@ -33,7 +33,7 @@ def test_importing_the_model_loads_no_heavy_library():
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(InputError, match=r"needs torch.*pip install 'agentloop-bench\[local\]'"):
+    with pytest.raises(InputError, match=r"needs torch.*pip install '\.\[local\]'"):
         asyncio.run(EmbeddedModel().complete(Request("generate", "Generate an SVG of a red circle.")))
 
 

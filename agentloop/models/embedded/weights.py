@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from importlib.util import find_spec
 from pathlib import Path
 
-from agentloop.errors import AgentloopError, InputError
+from agentloop.errors import AgentloopError, InputError, install_hint
 from agentloop.models.embedded.identity import LABEL, REPOSITORY
 from agentloop.models.embedded.stopping import Stop
 
@@ -19,8 +19,7 @@ def require_local_extra() -> None:
     missing = [name for name in LIBRARIES if find_spec(name) is None]
     if missing:
         raise InputError(
-            f"the embedded model needs {', '.join(missing)}: run `pip install 'agentloop-bench[local]'` "
-            "(in a checkout, `pip install -e '.[local]'`), or name a hosted model"
+            f"the embedded model needs {', '.join(missing)}: {install_hint('local')}, or name a hosted model"
         )
 
 

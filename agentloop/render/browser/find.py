@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import Token
 from pathlib import Path
 
-from agentloop.errors import InputError
+from agentloop.errors import InputError, install_hint
 from agentloop.workers.process import JOB_SETTINGS
 
 SETTING = "AGENTLOOP_BROWSER"
@@ -29,7 +29,7 @@ class NoBrowserError(InputError):
 def no_browser(cause: str) -> NoBrowserError:
     return NoBrowserError(
         f"HTML, animation and the chromium renderer need a browser, and {cause}. To get one: "
-        f"`pip install 'agentloop-bench[html]'`, then `playwright install chromium` or your system's "
+        f"{install_hint('html')}, then `playwright install chromium` or your system's "
         f"chromium package; {SETTING} names one that is elsewhere"
     )
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from agentloop.commands.resume import resume
 from agentloop.commands.run import run
 from agentloop.compare.comparison import Comparison, compare
-from agentloop.errors import AgentloopError, InputError, InputWarning
+from agentloop.errors import AgentloopError, InputError, InputWarning, install_hint
 from agentloop.models.protocol import Usage
 from agentloop.models.spec import ModelSpec
 from agentloop.plaintext import counted
@@ -78,7 +78,7 @@ def tune(
     `config.max_cost` covers every call. If `out` holds this tuning already, it is carried on.
     """
     if find_spec("gepa") is None:
-        raise InputError("tuning needs gepa: pip install 'agentloop-bench[tune]'")
+        raise InputError(f"tuning needs gepa: {install_hint('tune')}")
     if not config.models or rounds < 1:
         raise InputError("tuning needs a model (-m), and at least one round")
     if config.judge not in (None, NO_JUDGE) or config.until_decided:

@@ -64,6 +64,11 @@ class Language:
     indented: bool = False
     """Indentation has meaning, so edits must keep it."""
 
+    @property
+    def title(self) -> str:
+        """What a reader knows it by. The name of a user's own language is only where its compiler is."""
+        return self.noun if ":" in self.name or self.noun.lower() == self.name else self.name
+
     def writes(self, file: Path) -> bool:
         """The file's name says that it is in this language."""
         return file.name.lower().endswith((self.suffix, *(f".{tag}" for tag in self.fences)))

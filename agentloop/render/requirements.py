@@ -78,7 +78,7 @@ def picture_identity(options: RenderOptions, scenarios: Sequence[Scenario]) -> d
 def compiler_identity(languages: Iterable[Language]) -> dict[str, str]:
     """The version of each compiler, for whoever is to compile. Raises `InputError` if one is missing."""
     by_name = {each.name: each for each in languages}
-    return {name: each.ready() for name, each in by_name.items() if each.ready}
+    return {each.title: each.ready() for each in by_name.values() if each.ready}
 
 
 def machine_identity(browser: bool) -> dict[str, str]:

@@ -46,8 +46,8 @@ def what_was_measured(sources: Sequence[ScoredRun]) -> str:
     arms = list(dict.fromkeys(arm for source in sources for arm in arms_of(source)))
     looped = f", then tried to improve each drawing ({listed(arms, 6)})" if arms else ""
     runs = ("the runs " if sources[1:] else "the run ") + listed([source.name for source in sources], 3)
-    names = {each.language for source in sources for each in source.scores.scorer.rubrics.values()}
-    languages = listed(sorted(name.upper() if name in ("svg", "html") else name for name in names), 6)
+    names = {each.written_in.title for source in sources for each in source.scores.scorer.rubrics.values()}
+    languages = listed(sorted(names), 6)
     return f"{models} drew {scenarios} as {languages}{looped}: {counted(len(keys), 'episode')} in {runs}."
 
 

@@ -109,3 +109,22 @@ def test_a_stored_run_compiles_only_when_its_scenario_is_named_again(run, cli, p
     assert calls.read_text() == "x"
     cli("extend", "run", "--repeats", 2, "--no-preflight", "-s", task)
     assert calls.read_text() == "xx"
+
+
+def test_the_report_and_boards_call_it_by_its_noun(run, cli, provider):
+    Path("mine.py").write_text(
+        'NOUN = "colour name"\ndef compile(source, folder):\n'
+        """    return f'<svg viewBox="0 0 9 9"><circle id="dot" r="4" fill="{source}"/></svg>'"""
+    )
+    Path("task.toml").write_text(
+        'family = "red"\nkind = "constrained"\nlanguage = "mine.py:compile"\nprompt = "Colour the dot."\n'
+        '[[items]]\nid = "seen"\ndimension = "subject"\nquote = "the dot"\n'
+        'check = { type = "visible", parts = ["dot"] }'
+    )
+    provider.on("generate", "```text\nred\n```")
+    run("--turns", 0, "--judge", "none", scenario="task.toml")
+    cli("report", "run", "-o", "site")
+
+    front, boards = Path("site/index.html").read_text(), cli("board", "run", "--format", "json").out
+    assert "drew 1 scenario as colour name" in front and "colour name" in boards
+    assert "mine.py" not in front + boards

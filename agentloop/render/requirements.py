@@ -1,11 +1,13 @@
 """What a scenario needs of the renderer, and whether this machine has it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from importlib.util import find_spec
 
 from agentloop import __version__
 from agentloop.blocking import wait_for
+from agentloop.errors import InputError
 from agentloop.languages.language import Language
 from agentloop.render.browser.chromium import browser_version
 from agentloop.render.browser.find import NoBrowserError, browser_setting, no_browser
@@ -79,6 +81,17 @@ def compiler_identity(languages: Iterable[Language]) -> dict[str, str]:
     """The version of each compiler, for whoever is to compile. Raises `InputError` if one is missing."""
     by_name = {each.name: each for each in languages}
     return {each.title: each.ready() for each in by_name.values() if each.ready}
+
+
+def not_installed(options: RenderOptions, scenarios: Sequence[Scenario]) -> Iterator[str]:
+    """What would stop a run, as far as can be told with no browser started and none of the user's code run."""
+    if needs_browser(options, scenarios) and find_spec("playwright") is None:
+        yield str(no_browser("playwright is not installed"))
+    for language in dict.fromkeys(each.written_in for each in scenarios if not each.compiler):
+        try:
+            compiler_identity([language])
+        except InputError as error:
+            yield f"{language.title}: {error}"
 
 
 def machine_identity(browser: bool) -> dict[str, str]:

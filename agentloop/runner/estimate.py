@@ -10,6 +10,7 @@ from agentloop.models.connect import tariff_of
 from agentloop.models.names import retirement_warning
 from agentloop.models.spec import ModelSpec
 from agentloop.records import Record
+from agentloop.render.requirements import not_installed
 from agentloop.runner.admission import Forecast
 from agentloop.runner.budget import too_dear, worst_case
 from agentloop.runner.config import RunConfig
@@ -97,8 +98,11 @@ def estimate_for(settings: Settings, scenarios: Sequence[Scenario], planned: Seq
             Work(m.title, each, settings.arms, True, more) for m in settings.models for each in scenarios
         ]
     families, looks = len({each.family for each in scenarios}), settings.looks
-    return estimate_of(settings, [*planned, *later]).model_copy(
+    whole = estimate_of(settings, [*planned, *later])
+    lacking = (f"The run cannot start here. {why}." for why in not_installed(settings.render, scenarios))
+    return whole.model_copy(
         update={
+            "warnings": (*whole.warnings, *lacking),
             "can_see": foreseen(families, len(tasks), samples * repeats, looks),
             "first_round": sum(each.episodes for each in planned) if rule else None,
         }

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -186,6 +187,19 @@ def test_a_missing_extra_is_named_before_any_call(squares, run, provider, monkey
     monkeypatch.setitem(LANGUAGES, "squares", replace(SQUARES, ready=needs_a_package))
     assert "pip install '.[squares]'` in your clone" in run(scenario=squares, status=2).err
     assert not provider.calls and not Path("run").exists()
+
+
+def test_a_dry_run_names_a_missing_extra_beside_its_estimate(squares, run, monkeypatch):
+    assert "cannot start" not in run("--dry-run", scenario=squares).out
+    monkeypatch.setitem(LANGUAGES, "squares", replace(SQUARES, ready=needs_a_package))
+    said = " ".join(run("--dry-run", "--format", "table", scenario=squares).out.split())
+    assert "1 episode" in said and "cannot start here. squares:" in said and "'.[squares]'" in said
+
+
+def test_a_dry_run_of_pages_names_the_missing_browser_library(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    Path("pages.csv").write_text("prompt,requirements,language\nA card,It is red,html\n")
+    assert "'.[html]'" in run("--dry-run", scenario="pages.csv").out
 
 
 def test_answers_and_raw_replies_are_checked_rendered_and_imported(squares, cli):

@@ -84,7 +84,7 @@ def compiler_identity(languages: Iterable[Language]) -> dict[str, str]:
 
 
 def not_installed(options: RenderOptions, scenarios: Sequence[Scenario]) -> Iterator[str]:
-    """What would stop a run, as far as can be told with no browser started and none of the user's code run."""
+    """What would stop a run, as far as can be told without starting a browser or the user's code."""
     if needs_browser(options, scenarios) and find_spec("playwright") is None:
         yield str(no_browser("playwright is not installed"))
     for language in dict.fromkeys(each.written_in for each in scenarios if not each.compiler):

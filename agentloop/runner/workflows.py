@@ -66,9 +66,7 @@ def load_workflows(
 
 def _agent(name: Arm, workflow: Workflow, warn: Callable[[str], None]) -> RunAgent:
     if not all(map(find_spec, ("mcp", "psutil", "uvicorn"))):
-        raise InputError(
-            f'the workflow "{name}" is an outside agent, which needs an extra: {install_hint("agents")}'
-        )
+        raise InputError(f'the workflow "{name}" is an outside agent, so {install_hint("agents")}')
     from agentloop.agents.agent import Agent
 
     return Agent(name, workflow, warn).run

@@ -1,6 +1,7 @@
 """Finds scenarios by id, family, suite or path."""
 
 import difflib
+import warnings
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -8,14 +9,15 @@ from pathlib import Path
 
 import tomli_w
 
-from agentloop.errors import InputError
+from agentloop.errors import InputError, InputWarning
+from agentloop.plaintext import listed
 from agentloop.records import validated
 from agentloop.scenario.files import Origin
 from agentloop.scenario.generated import suite
 from agentloop.scenario.lint import reference_of
 from agentloop.scenario.prompt_lists import is_prompt_list, read_prompt_list
 from agentloop.scenario.rows import read_template
-from agentloop.scenario.schema import Scenario
+from agentloop.scenario.schema import TEST, TRAIN, Scenario
 from agentloop.textfile import read_text, read_toml
 
 Selector = str | Path | Scenario
@@ -33,6 +35,14 @@ def load_scenario(path: Path) -> Scenario:
 
 def read_scenarios(path: Path) -> list[Scenario]:
     """Those of a prompt list, of a template with `rows`, or the one of an ordinary file."""
+    scenarios = _read(path)
+    if others := sorted({f'"{each.split}"' for each in scenarios if each.split not in (None, TRAIN, TEST)}):
+        problem = f"the split is neither {TRAIN} nor {TEST} where it is {listed(others, 5)}"
+        warnings.warn(f"{path}: {problem}; those tasks are run, but not tuned on", InputWarning, stacklevel=2)
+    return scenarios
+
+
+def _read(path: Path) -> list[Scenario]:
     if is_prompt_list(path):
         return read_prompt_list(path)
     if path.suffix == ".py":
@@ -121,14 +131,14 @@ def _resolve(selector: Selector) -> list[Scenario]:
 
 def _entry(path: Path, which: str) -> Scenario:
     """`FILE#3` is the third prompt of a list, and `FILE#cow` the one whose id starts so."""
-    listed = read_scenarios(path)
-    found = [each for number, each in enumerate(listed, start=1) if which == str(number)]
+    entries = read_scenarios(path)
+    found = [each for number, each in enumerate(entries, start=1) if which == str(number)]
     if not which.isdigit():
-        found = [each for each in listed if which in (each.family, each.id)]
-        found = found or [each for each in listed if each.id.startswith(which)]
+        found = [each for each in entries if which in (each.family, each.id)]
+        found = found or [each for each in entries if each.id.startswith(which)]
     if len(found) != 1:
         raise InputError(
-            f"{path}: #{which} matches {len(found)} of its {len(listed)} prompts; give a number from 1, "
+            f"{path}: #{which} matches {len(found)} of its {len(entries)} prompts; give a number from 1, "
             "or the start of an id that `agentloop scenarios list` shows for the file"
         )
     return found[0]

@@ -55,6 +55,7 @@ Name = Annotated[
     ),
 ]
 Split = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=60)]
+TRAIN, TEST = "train", "test"
 
 
 class Item(Record):

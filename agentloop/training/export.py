@@ -9,13 +9,14 @@ from typing import get_args
 from agentloop.errors import InputError
 from agentloop.records import Record
 from agentloop.runner.resources import Hooks, Resources
+from agentloop.scenario.schema import TRAIN
 from agentloop.trace.events import Arm
 from agentloop.trace.files import make_folder
 from agentloop.trace.run import Run, RunLike
 from agentloop.training.dataset import Dataset, Form, earlier_export
 from agentloop.training.exchanges import FIRST, Episode
 from agentloop.training.rows import Example, Pair, conversations, pairs
-from agentloop.training.splits import TEST, TRAIN, split_of
+from agentloop.training.splits import split_of
 from agentloop.workers.local import Workers
 
 
@@ -72,7 +73,7 @@ def export(
             )
             for row in rows:
                 dataset.add(_file_of(its_split) if splits else TRAIN, row, key, its_split)
-            held_out += len(rows) if its_split == TEST and not splits else 0
+            held_out += len(rows) if its_split != TRAIN and not splits else 0
         return held_out
 
     with TemporaryDirectory(prefix=".draft-", dir=folder) as draft:

@@ -7,9 +7,8 @@ from agentloop.errors import InputError, InputWarning
 from agentloop.plaintext import counted
 from agentloop.records import fingerprint
 from agentloop.scenario.generated.suite import SUITE_OF
-from agentloop.scenario.schema import Scenario
+from agentloop.scenario.schema import TEST, TRAIN, Scenario
 
-TRAIN, TEST = "train", "test"
 HELD_OUT = ("map-pins", "parcel-labels", "robot-pose", "marbled-paper", "still-life")
 """Of the generated families. Seeds vary numbers more than structure, so a new seed is no real test."""
 OWN_SPLIT = 'give your own scenarios `split = "train"` or `split = "test"`'

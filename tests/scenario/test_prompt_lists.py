@@ -109,6 +109,13 @@ def test_a_prompt_asks_for_its_language_and_its_split_is_in_no_fingerprint(tmp_p
     assert moved.rubric_fingerprint == page.rubric_fingerprint
 
 
+def test_a_split_that_is_neither_train_nor_test_is_named(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("prompt,requirements,split\nA cat,Red,Train\nA dog,Red,tset\nA hen,Red,dev\nAn ox,Red,\n")
+    with pytest.warns(InputWarning, match='a.csv: the split is neither train nor test .* "dev".* "tset";'):
+        assert [each.split for each in select([path])] == ["train", "tset", "dev", None]
+
+
 def test_unseen_differences_make_no_new_task_and_any_script_gets_an_id(tmp_path):
     prompts = ["A caf\xe9", "A\xa0cafe\u0301\0", "Acme™", "猫"]
     path = tmp_path / "tasks.json"

@@ -104,6 +104,12 @@ def test_it_filters_by_score_arm_and_split(scripted, cli):
     assert sorted(each.name for each in Path("data").iterdir()) == ["README.md", "test.jsonl"]
 
 
+def test_rows_of_any_other_split_count_as_held_out(scripted, cli):
+    scripted(by_sight, ["look"], [badge_task(split="validation")])
+    told = cli("export", "run").err
+    assert f"Held-out families gave {len(rows_of('data/train.jsonl'))} rows" in told
+
+
 def test_pairs_are_revisions_of_one_drawing(scripted):
     scripted(by_sight, ["look", "blind", "resample"])
     api.export("run", format="pairs")

@@ -18,12 +18,12 @@ from agentloop.records import Record, fingerprint
 from agentloop.runner.config import NO_JUDGE, RunConfig
 from agentloop.runner.progress import RunOutcome
 from agentloop.runner.resources import Hooks
-from agentloop.scenario.schema import Scenario
+from agentloop.scenario.schema import TEST, TRAIN, Scenario
 from agentloop.trace.arms import Workflow
 from agentloop.trace.events import Arm
 from agentloop.trace.files import make_folder, read_record, write_file, write_record
 from agentloop.trace.run import MANIFEST_NAME, writing
-from agentloop.training.splits import OWN_SPLIT, TEST, TRAIN, measured, split_of
+from agentloop.training.splits import OWN_SPLIT, measured, split_of
 from agentloop.training.trials import trials_of
 from agentloop.training.tuning.purse import HELD_OUT, TRAINING, Purse
 from agentloop.training.tuning.settings_file import settings_text

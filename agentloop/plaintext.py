@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def encodable(text: str) -> str:
+    """With "?" for each half of a surrogate pair, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
+
+
 def uncoloured(text: str) -> str:
     """Text from a terminal, without any trace of its escape codes."""
     return printable(re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text))

@@ -15,7 +15,7 @@ from agentloop.loop.recorder import Recorder
 from agentloop.loop.resample import run_resample
 from agentloop.models.protocol import CallError
 from agentloop.models.secrets import Redactor
-from agentloop.plaintext import one_line
+from agentloop.plaintext import encodable, one_line
 from agentloop.trace.events import CritiqueEvent, DrawingEvent, Ending, EndingEvent, FailureEvent
 
 
@@ -119,7 +119,7 @@ def _noted(recorder: Recorder, error: BaseException) -> CallError:
     """Makes the failure the arm's last event, which is where readers look for why it is missing."""
     redactor, trace = Redactor(), None
     if not isinstance(error, CallError):
-        trace = redactor.error("".join(traceback.format_exception(error))).encode(errors="replace").decode()
+        trace = encodable(redactor.error("".join(traceback.format_exception(error))))
         error = CallError(
             "code", one_line(redactor.error(f"{recorder.arm} raised {type(error).__name__}: {error}"), 300)
         )

@@ -18,6 +18,7 @@ from agentloop.models.secrets import without_keys
 from agentloop.models.spec import ModelSpec
 from agentloop.models.thinking import without_thinking
 from agentloop.models.tool_choice import read_tool_choice
+from agentloop.plaintext import encodable
 from agentloop.render.rendering import DrawingError
 from agentloop.workers.local import WorkerLost
 
@@ -184,7 +185,7 @@ class Context:
 
     def note(self, critique: str, *, done: bool = False, by: str | None = None) -> None:
         """Show this beside the latest drawing, in replay and in the report. `by` names another author."""
-        self._recorder.note_critique(self._recorder.progress.turn, _text(critique), done=done, model=by)
+        self._recorder.note_critique(self._recorder.progress.turn, encodable(critique), done=done, model=by)
 
     async def zoom(
         self,
@@ -311,20 +312,15 @@ def _said(reply: str | Reply) -> Reply:
     if not isinstance(reply, str | Reply):
         raise TypeError(f"a drawing is made from a string or a `Reply`, not from {type(reply).__name__}")
     # A key that was drawn could not be taken out of the picture.
-    return without_keys(Reply(text=_text(reply)) if isinstance(reply, str) else reply)
+    return without_keys(Reply(text=encodable(reply)) if isinstance(reply, str) else reply)
 
 
 def _storable(message: Message) -> Message:
     pictures = tuple(map(_picture, filter(None, message.pictures)))
-    return replace(message, text=_text(message.text), pictures=pictures)
+    return replace(message, text=encodable(message.text), pictures=pictures)
 
 
 def _picture(png: bytes) -> bytes:
     if not (isinstance(png, bytes) and png.startswith(_PNG)):
         raise TypeError("a picture must be the bytes of a PNG file, such as a drawing's `png`")
     return png
-
-
-def _text(text: str) -> str:
-    """UTF-8 cannot hold half of a surrogate pair."""
-    return text.encode(errors="replace").decode()

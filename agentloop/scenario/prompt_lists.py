@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from agentloop.errors import InputError
+from agentloop.plaintext import encodable
 from agentloop.scenario.entries import NAME_HEADINGS, Entry, Inputs, Requirement, scenario_of
 from agentloop.scenario.json_rows import json_rows
 from agentloop.scenario.schema import Scenario
@@ -52,7 +53,7 @@ def _entry(fields: dict[str, object], where: str) -> Entry:
         if not isinstance(value := fields.get(key, default), str):
             raise InputError(f'{where}: "{key}" is missing, or is not text')
         # JSON can carry half a surrogate pair, but no file can.
-        return value.encode(errors="replace").decode().replace("\r\n", "\n").strip()
+        return encodable(value).replace("\r\n", "\n").strip()
 
     def texts(key: str, split: Callable[[str], list[str]], default: list[str] | None) -> list[str]:
         value = fields.get(key, default)

@@ -12,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from agentloop.csvfile import plain_heading
 from agentloop.errors import InputError
+from agentloop.plaintext import encodable
 
 _Filler = Callable[[Mapping[str, object]], object]
 _MARKS = ("{{", "{%")
@@ -87,7 +88,7 @@ class RowTemplate:
         if isinstance(found, Iterator):  # as the filter `map` gives
             return list(found)
         # JSON can carry half a surrogate pair, but no file can.
-        return found if isinstance(found, list | dict) else str(found).encode(errors="replace").decode()
+        return found if isinstance(found, list | dict) else encodable(str(found))
 
     def _entries(self, value: object, row: Mapping[str, object]) -> list[object]:
         filled = self._filled(value, row)

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from agentloop.models.protocol import Schema
+from agentloop.plaintext import encodable
 
 
 def _tidy(value: object) -> object:
@@ -16,7 +17,7 @@ def _tidy(value: object) -> object:
 
 Prose = Annotated[
     str,
-    BeforeValidator(lambda text: text.encode(errors="replace").decode() if isinstance(text, str) else text),
+    BeforeValidator(lambda text: encodable(text) if isinstance(text, str) else text),
 ]
 _STRING: JsonValue = {"type": "string"}
 

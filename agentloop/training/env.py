@@ -15,6 +15,7 @@ from agentloop.loop.drawing import Drawing
 from agentloop.loop.workflows import chat
 from agentloop.models.protocol import Message
 from agentloop.models.wire import wire_message
+from agentloop.plaintext import encodable
 from agentloop.records import validated
 from agentloop.render.rendering import Renderer, RenderOptions
 from agentloop.render.requirements import compiler_identity, needs_browser, options_for, require_browser
@@ -159,7 +160,7 @@ class Env:
             raise TypeError(f"`step` takes the text of a reply, not a {type(reply).__name__}")
         if (before := self._episode) is None:
             raise InputError("no episode is under way; call `reset` first")
-        after, done = await self._after(before, reply.encode(errors="replace").decode())
+        after, done = await self._after(before, encodable(reply))
         if self._episode is not before:
             raise InputError("an Env holds one episode at a time; `fork` one for each that runs at once")
         info = after.info

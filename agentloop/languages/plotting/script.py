@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from agentloop.languages.plotting.figures import Catcher, as_svg
 from agentloop.languages.plotting.plotted import Plotted
 from agentloop.languages.plotting.text import keep_text
+from agentloop.plaintext import encodable
 
 _FILE = "chart.py"
 _WALLS = "A script can use only its own folder and its libraries, with no network and no other process."
@@ -48,7 +49,7 @@ def _plot(source: str) -> Plotted:
     notes = [_located(each) for each in caught if issubclass(each.category, UserWarning)]
     if len(catcher.figures) > 1:
         notes.insert(0, f"The script made {len(catcher.figures)} figures, and only the last is shown.")
-    return Plotted(svg=_encodable(svg), warnings=tuple(dict.fromkeys(map(_encodable, notes))))
+    return Plotted(svg=encodable(svg), warnings=tuple(dict.fromkeys(map(encodable, notes))))
 
 
 def _execute(source: str) -> dict[str, Any]:
@@ -77,12 +78,8 @@ def _failure(error: BaseException) -> Plotted:
     message = f"{type(error).__name__}: {error}"[:1000].removesuffix(": ")
     if isinstance(error, PermissionError):
         message += f". {_WALLS}"
-    return Plotted(error=_encodable(message), line=lines[-1] if lines else None)
+    return Plotted(error=encodable(message), line=lines[-1] if lines else None)
 
 
 def _located(warning: warnings.WarningMessage) -> str:
     return f"Line {warning.lineno}: {warning.message}" if warning.filename == _FILE else str(warning.message)
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()

@@ -15,7 +15,7 @@ from agentloop.models.hosted.tap import Tap
 from agentloop.models.protocol import CallError, Outcome, Reply, Request, Usage
 from agentloop.models.secrets import Redactor
 from agentloop.models.wire import tool_calls_of
-from agentloop.plaintext import one_line
+from agentloop.plaintext import encodable, one_line
 
 _FAILED = ("error", "abort", "aborted", "cancelled", "network_error", "insufficient_system_resource")
 
@@ -114,7 +114,7 @@ class ReplyReader:
 
     def _storable(self, text: str) -> str:
         """JSON can carry half of a surrogate pair, which UTF-8 cannot."""
-        return self.redactor.reply(text.encode(errors="replace").decode())
+        return self.redactor.reply(encodable(text))
 
     def _excerpt(self, text: str) -> str:
         return one_line(self.redactor.error(text), 200)

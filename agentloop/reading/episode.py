@@ -19,8 +19,8 @@ from agentloop.trace.events import (
     EndingEvent,
     Event,
     FailureEvent,
-    ReplyEvent,
     RestartEvent,
+    usage_of,
 )
 from agentloop.trace.files import inside, read_bytes
 from agentloop.trace.manifest import EpisodeKey
@@ -72,7 +72,7 @@ class Turn:
 
     @property
     def usage(self) -> Usage:
-        return _usage(self.events)
+        return usage_of(self.events)
 
     @property
     def title(self) -> str:
@@ -151,7 +151,7 @@ class EpisodeReader:
         events, start, spent = self._events_of(arm), 0, {}
         for place, event in enumerate(events):
             if isinstance(event, DrawingEvent):
-                spent[event.turn], start = _usage(events[start:place]), place
+                spent[event.turn], start = usage_of(events[start:place]), place
         return spent
 
     def _events_of(self, arm: Arm | None) -> list[Event]:
@@ -159,7 +159,3 @@ class EpisodeReader:
 
     def _scored(self, arm: Arm | None, turn: Turn) -> Turn:
         return replace(turn, card=self.scores.card(self.key, arm, turn.number)) if self.scores else turn
-
-
-def _usage(events: Sequence[Event]) -> Usage:
-    return Usage.total(event.reply.usage for event in events if isinstance(event, ReplyEvent))

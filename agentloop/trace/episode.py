@@ -25,6 +25,7 @@ from agentloop.trace.events import (
     ReplyEvent,
     RestartEvent,
     StoredFile,
+    usage_of,
 )
 from agentloop.trace.files import append_line, inside, parse_lines, read_bytes, whole_lines, write_file
 from agentloop.trace.messages import Messages
@@ -104,7 +105,7 @@ class EpisodeLog:
 
     def usage(self) -> Usage:
         """Of every call that was paid for."""
-        return Usage.total(event.reply.usage for event in self.logged if isinstance(event, ReplyEvent))
+        return usage_of(self.logged)
 
     def file(self, stored: StoredFile) -> Path:
         return inside(self.folder, stored.path)

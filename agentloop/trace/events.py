@@ -1,5 +1,6 @@
 """The lines of an episode's events.jsonl."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
@@ -214,3 +215,7 @@ Event = Annotated[
     | EndingEvent,
     Field(discriminator="type"),
 ]
+
+
+def usage_of(events: Iterable[Event]) -> Usage:
+    return Usage.total(event.reply.usage for event in events if isinstance(event, ReplyEvent))

@@ -5,7 +5,15 @@ from collections.abc import Container, Iterable, Iterator
 from agentloop.models.protocol import Usage
 from agentloop.records import sha256, validated
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.events import Arm, DrawingEvent, FailureEvent, ReplyEvent, RequestEvent, RestartEvent
+from agentloop.trace.events import (
+    Arm,
+    DrawingEvent,
+    FailureEvent,
+    ReplyEvent,
+    RequestEvent,
+    RestartEvent,
+    usage_of,
+)
 from agentloop.trace.files import read_bytes, whole_lines
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import ArmResult, EpisodeResult, Score, TurnResult
@@ -46,7 +54,7 @@ def summarise(key: EpisodeKey, log: EpisodeLog, scores: ScoreStore, arms: Iterab
             revisions=tuple(
                 turn_result(each, counts=each.turn == final) for each in log.of(DrawingEvent, arm)
             ),
-            usage=(ending and ending.usage) or _usage(log, arm),
+            usage=(ending and ending.usage) or usage_of(log.of(ReplyEvent, arm)),
             refused=ending is not None and ending.refused,
             restarted=bool(log.of(RestartEvent, arm)),
         )
@@ -59,7 +67,7 @@ def summarise(key: EpisodeKey, log: EpisodeLog, scores: ScoreStore, arms: Iterab
     return EpisodeResult(
         key=key,
         first=first_result,
-        first_usage=_usage(log, None),
+        first_usage=usage_of(log.of(ReplyEvent, None)),
         arms=arm_results,
         judge_usage=Usage.total(call.usage for call in calls),
         served_by=_names(e.reply.served_by for e in log.events if isinstance(e, ReplyEvent) and not e.model),
@@ -93,10 +101,6 @@ def _score(card: Scorecard, digest: str) -> Score:
         unclear=sum("unclear" in (verdict.status, verdict.answer) for verdict in card.items),
         sha256=digest,
     )
-
-
-def _usage(log: EpisodeLog, arm: Arm | None) -> Usage:
-    return Usage.total(event.reply.usage for event in log.of(ReplyEvent, arm))
 
 
 def _pictures_by_call(log: EpisodeLog, arm: Arm) -> list[int]:

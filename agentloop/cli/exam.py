@@ -108,9 +108,10 @@ def _print_tables(outcome: "ExamOutcome") -> None:
 
 
 def _remarks(outcome: "ExamOutcome") -> list[str]:
+    from agentloop.trace.results import is_of_the_cap
 
     if outcome.complete:
         return outcome.warnings
     problems = [f"{counted(calls, 'call')}: {problem}" for problem, calls in outcome.problems.items()]
-    capped = " Give it a higher --max-cost." if any("budget: " in each for each in problems) else ""
+    capped = " Give it a higher --max-cost." if any(map(is_of_the_cap, outcome.problems)) else ""
     return [*outcome.warnings, *problems[:5], f"The exam is incomplete. {_CARRY_ON}{capped}"]

@@ -6,6 +6,7 @@ from agentloop.runner.progress import Progress, RunOutcome, Watcher
 from agentloop.runner.resources import ConnectedModels
 from agentloop.runner.rounds import next_round, plan_round, stop_at_the_gap
 from agentloop.runner.workflows import Loaded
+from agentloop.trace.results import is_of_the_cap
 from agentloop.trace.run import Run
 from agentloop.workers.local import Workers
 
@@ -39,7 +40,7 @@ def _at_the_cap(run: Run, outcome: RunOutcome) -> RunOutcome:
     """If what the money did buy decides everything, the rest of the round is not missed."""
     if not stop_at_the_gap(run) or next_round(run):
         return outcome
-    failed = {why: episodes for why, episodes in outcome.problems.items() if "budget: " not in why}
+    failed = {why: episodes for why, episodes in outcome.problems.items() if not is_of_the_cap(why)}
     return replace(outcome, incomplete=max(failed.values(), default=0), problems=failed)
 
 

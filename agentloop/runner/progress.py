@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentloop.models.protocol import Usage
+from agentloop.trace.results import is_of_the_cap
 
 
 @dataclass(frozen=True)
@@ -47,4 +48,4 @@ class RunOutcome:
     @property
     def capped(self) -> bool:
         """The cap left something undone."""
-        return any("budget: " in problem for problem in self.problems)
+        return any(map(is_of_the_cap, self.problems))

@@ -12,6 +12,11 @@ from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.scorecard import Quality, Status
 
 
+def is_of_the_cap(problem: str) -> bool:
+    """It tells of a call or an episode that `max_cost` refused."""
+    return "budget: " in problem
+
+
 class Score(Record):
     """The numbers of one scorecard."""
 
@@ -82,7 +87,7 @@ class EpisodeResult(Sealed):
     @property
     def ran_dry(self) -> bool:
         """The cap refused one of its calls."""
-        return any("budget: " in problem for problem in self.problems)
+        return any(map(is_of_the_cap, self.problems))
 
     def without_scores(self, arms: Collection[Arm | None]) -> Self:
         """As if these arms, or with None the first shot, had not been finished. What they spent stays."""

@@ -84,6 +84,10 @@ class Tested(Record):
 class Difference(Tested):
     """What those figures show."""
 
+    @staticmethod
+    def of(figures: Tested) -> "Difference":
+        return Difference(**{name: getattr(figures, name) for name in Tested.model_fields})
+
     @property
     def finding(self) -> Finding:
         return self.tasks_finding if self.standard.on_these_tasks else self.families_finding

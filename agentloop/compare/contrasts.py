@@ -79,7 +79,7 @@ class Contrast(Tested):
 
     @property
     def task(self) -> Difference:
-        return Difference(**{name: getattr(self, name) for name in Difference.model_fields})
+        return Difference.of(self)
 
     @property
     def cost_ratio(self) -> float | None:

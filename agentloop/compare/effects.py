@@ -39,7 +39,7 @@ class Effect(Tested):
 
     @property
     def difference(self) -> Difference:
-        return Difference(**{name: getattr(self, name) for name in Difference.model_fields})
+        return Difference.of(self)
 
 
 def effects_among(entries: Sequence[RowData], metric: Metric = "task") -> list[Effect]:

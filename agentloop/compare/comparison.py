@@ -9,7 +9,7 @@ from agentloop.boards.caveats import notes_on
 from agentloop.boards.row_data import Metric, RowData, entries_of, reader
 from agentloop.boards.scored_run import ScoredRun, open_runs
 from agentloop.compare.advice import each_once
-from agentloop.compare.contrasts import FIRST, Contrast, Spending, contrasts_among
+from agentloop.compare.contrasts import Contrast, Spending, contrasts_among
 from agentloop.compare.decisions import Decision, decisions_of
 from agentloop.compare.effect_sentences import effect_sentences, one_for_each_sweep
 from agentloop.compare.effects import Effect, effects_among, only
@@ -23,7 +23,7 @@ from agentloop.compare.wins import where_it_won
 from agentloop.errors import InputError
 from agentloop.models.protocol import Usage
 from agentloop.records import Record
-from agentloop.trace.events import Arm
+from agentloop.trace.events import FIRST, Arm
 from agentloop.trace.run import RunLike
 from agentloop.trace.scorecard import Weights
 

@@ -14,10 +14,7 @@ from agentloop.models.protocol import Usage
 from agentloop.records import Record
 from agentloop.scenario.schema import DIMENSIONS, Dimension
 from agentloop.trace.arms import ArmSpec
-from agentloop.trace.events import Arm
-
-FIRST = "first"
-"""What names call the first shot, which is in no arm."""
+from agentloop.trace.events import FIRST, Arm
 
 
 class Spending(Record):

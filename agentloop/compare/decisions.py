@@ -12,9 +12,8 @@ from agentloop.boards.difference import Difference, Finding, corrected
 from agentloop.boards.row_data import RowData
 from agentloop.boards.row_scores import RowScores
 from agentloop.boards.scored_run import ScoredRun
-from agentloop.compare.contrasts import FIRST
 from agentloop.records import Record
-from agentloop.trace.events import Arm
+from agentloop.trace.events import FIRST, Arm
 from agentloop.trace.manifest import Settings
 
 Question = tuple[Arm, Arm | None]

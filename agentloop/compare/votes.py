@@ -9,9 +9,8 @@ from statistics import NormalDist, fmean
 from agentloop.boards.row_data import Reader, reader
 from agentloop.boards.scored_run import ScoredRun
 from agentloop.boards.stats import CONFIDENCE, settled
-from agentloop.compare.contrasts import FIRST
 from agentloop.records import Record
-from agentloop.trace.events import Arm
+from agentloop.trace.events import FIRST, Arm
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.raters import rater_id
 from agentloop.trace.scorecard import Weights

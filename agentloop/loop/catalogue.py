@@ -14,7 +14,7 @@ from agentloop.plaintext import file_name, one_line
 from agentloop.records import fingerprint, sha256
 from agentloop.textfile import read_text
 from agentloop.trace.arms import STANDARD, ArmSpec, Workflow
-from agentloop.trace.events import Arm
+from agentloop.trace.events import FIRST, Arm
 from agentloop.trace.files import read_bytes
 
 WRITTEN = {
@@ -29,7 +29,7 @@ WRITTEN = {
 BUNDLED = (*STANDARD, *WRITTEN)
 _YIELDING = ("overlay", "best_of", "one_fix")
 """Settings written for release 0.1 may use these names, so a workflow of the user's own takes their place."""
-_RESERVED = ("first", "judge", "evidence", "shown")
+_RESERVED = (FIRST, "judge", "evidence", "shown")
 
 
 def check_name(name: Arm) -> None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from lxml import etree
 
-from agentloop.compare.contrasts import FIRST
 from agentloop.plaintext import file_name
 from agentloop.render.canvas import Canvas
 from agentloop.render.resvg import rasterise
@@ -15,6 +14,7 @@ from agentloop.report.labels import LINE_HEIGHT, text_width
 from agentloop.report.links import SiteLinks
 from agentloop.report.pages import CHART_STYLES, read_styles
 from agentloop.report.plot import draw_dot, wrapped, write_text
+from agentloop.trace.events import FIRST
 
 _MARGIN, _PNG_SCALE = 16, 1.5
 

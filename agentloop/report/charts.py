@@ -10,7 +10,7 @@ from markupsafe import Markup
 from agentloop.boards.figures import points
 from agentloop.boards.row_data import Reader, RowData, task_of
 from agentloop.boards.stats import mean, scenario_means
-from agentloop.compare.contrasts import FIRST, Contrast
+from agentloop.compare.contrasts import Contrast
 from agentloop.compare.turns import Curve
 from agentloop.models.protocol import Usage
 from agentloop.plaintext import counted
@@ -18,6 +18,7 @@ from agentloop.report.axes import linear_axis, score_axis, spending_axis
 from agentloop.report.labels import text_width
 from agentloop.report.links import FRONTIER, SiteLinks
 from agentloop.report.plot import MARKERS, WIDE, WIDTH, Axis, Point, Series, plot
+from agentloop.trace.events import FIRST
 
 _MOST_SCENARIO_DOTS, _MOST_FIRST_SHOTS = 300, 8
 _Place = tuple[str, str, str | None]

@@ -8,12 +8,11 @@ from pathlib import Path
 from agentloop.boards.figures import points
 from agentloop.boards.item_changes import statuses_of
 from agentloop.boards.scored_run import ScoredRun
-from agentloop.compare.contrasts import FIRST
 from agentloop.plaintext import file_name
 from agentloop.reading.episode import EpisodeReader, Turn
 from agentloop.report.media import Media
 from agentloop.scenario.schema import Item, Scenario
-from agentloop.trace.events import Arm, CritiqueEvent, DrawingEvent, Ending, RenderEvent, StoredFile
+from agentloop.trace.events import FIRST, Arm, CritiqueEvent, DrawingEvent, Ending, RenderEvent, StoredFile
 from agentloop.trace.files import inside
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import TurnResult

@@ -8,7 +8,6 @@ from agentloop.boards.figures import dollars
 from agentloop.boards.row_data import RowData
 from agentloop.boards.scored_run import ScoredRun
 from agentloop.compare.comparison import Comparison
-from agentloop.compare.contrasts import FIRST
 from agentloop.compare.summary import Summary, SummaryRow
 from agentloop.models.protocol import Usage
 from agentloop.plaintext import counted, listed
@@ -17,6 +16,7 @@ from agentloop.report.episodes import arms_of, keys_of
 from agentloop.report.scenarios import Attempt, ScenarioView
 from agentloop.tables.sheet import Sheet
 from agentloop.tables.summary import best_and_cheapest, particulars, summary_sheet, top_title
+from agentloop.trace.events import FIRST
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from agentloop.boards.caveats import marks_of
 from agentloop.boards.figures import points
 from agentloop.boards.item_changes import item_changes
 from agentloop.boards.row_data import Pair, Reader, RowData, in_dimension, measured_of, reader
-from agentloop.compare.contrasts import FIRST, Contrast
+from agentloop.compare.contrasts import Contrast
 from agentloop.compare.turns import fails_a_measurement
 from agentloop.plaintext import file_name, listed
 from agentloop.report.episodes import Thumbnail, episode_page
 from agentloop.report.gallery import Frame, Gallery, Strip
 from agentloop.scenario.schema import Kind
-from agentloop.trace.events import Arm
+from agentloop.trace.events import FIRST, Arm
 from agentloop.trace.manifest import EpisodeKey
 from agentloop.trace.results import Score
 from agentloop.trace.scorecard import Weights

@@ -7,7 +7,7 @@ from typing import Protocol
 from agentloop.boards.row import LoopedRow, Row
 from agentloop.boards.row_data import RowData
 from agentloop.compare.comparison import Bill, Comparison
-from agentloop.compare.contrasts import FIRST, Contrast
+from agentloop.compare.contrasts import Contrast
 from agentloop.compare.head_to_head import Match
 from agentloop.compare.summary import SummaryRow
 from agentloop.compare.turns import Curve, Stops
@@ -17,6 +17,7 @@ from agentloop.report.gallery import Gallery
 from agentloop.report.gallery_builder import GalleryBuilder, model_page
 from agentloop.tables.compare import title_of
 from agentloop.tables.sheet import ColumnId
+from agentloop.trace.events import FIRST
 
 FRONTIER = "frontier"
 _COLOURS = 7

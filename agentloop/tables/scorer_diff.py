@@ -4,10 +4,10 @@ from collections import Counter
 
 from agentloop.boards.figures import UNKNOWN, points
 from agentloop.boards.stats import settled
-from agentloop.compare.contrasts import FIRST
 from agentloop.compare.scorer_diff import Drift, GainShift
 from agentloop.plaintext import counted
 from agentloop.tables.sheet import Lines, Sheet
+from agentloop.trace.events import FIRST
 
 _MOST_FLIPS = 20
 

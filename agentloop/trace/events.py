@@ -29,6 +29,8 @@ Arm = Annotated[
 ]
 ARMS: tuple[Arm, ...] = ("look", "blind", "resample")
 """The default workflow and its two controls."""
+FIRST = "first"
+"""What names call the first shot, which is in no arm. No workflow can have this name."""
 
 Ending = Literal[
     "turn-limit",  # it made every revision that it was allowed

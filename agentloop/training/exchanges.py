@@ -13,9 +13,6 @@ from agentloop.trace.files import inside, read_bytes
 from agentloop.trace.results import EpisodeResult
 from agentloop.trace.run import Run
 
-FIRST = "first"
-"""Stands for the first shot in a list of arms. No workflow can have this name."""
-
 
 @dataclass(frozen=True)
 class Exchange:

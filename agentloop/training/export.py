@@ -10,11 +10,11 @@ from agentloop.errors import InputError
 from agentloop.records import Record
 from agentloop.runner.resources import Hooks, Resources
 from agentloop.scenario.schema import TRAIN
-from agentloop.trace.events import Arm
+from agentloop.trace.events import FIRST, Arm
 from agentloop.trace.files import make_folder
 from agentloop.trace.run import Run, RunLike
 from agentloop.training.dataset import Dataset, Form, earlier_export
-from agentloop.training.exchanges import FIRST, Episode
+from agentloop.training.exchanges import Episode
 from agentloop.training.rows import Example, Pair, conversations, pairs
 from agentloop.training.splits import split_of
 from agentloop.workers.local import Workers

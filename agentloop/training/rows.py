@@ -8,9 +8,9 @@ from itertools import permutations, takewhile
 from agentloop.render.requirements import options_for
 from agentloop.scoring.scorer import score_drawing
 from agentloop.trace.episode import EpisodeLog
-from agentloop.trace.events import Arm, DrawingEvent, PreviewEvent, RenderEvent, RequestEvent
+from agentloop.trace.events import FIRST, Arm, DrawingEvent, PreviewEvent, RenderEvent, RequestEvent
 from agentloop.trace.scores import ScoreStore
-from agentloop.training.exchanges import FIRST, Episode, Exchange
+from agentloop.training.exchanges import Episode, Exchange
 from agentloop.workers.local import Workers
 
 LEAST_GAP = 0.01

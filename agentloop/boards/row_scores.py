@@ -9,17 +9,14 @@ from agentloop.boards.difference import Difference, paired_test
 from agentloop.boards.intervals import Paired, by_scenario, mean_of
 from agentloop.boards.pace import climbs
 from agentloop.boards.row_data import Metric, Reader, RowData, reader
-from agentloop.trace.manifest import EpisodeKey
+from agentloop.trace.manifest import EpisodeKey, Slot
 from agentloop.trace.scorecard import Weights
-
-Place = tuple[str, int]
-"""A scenario and a repeat."""
 
 
 @dataclass(frozen=True)
 class RowScores:
     entry: RowData
-    values: Mapping[Place, float]
+    values: Mapping[Slot, float]
 
     @classmethod
     def of(cls, entry: RowData, metric: Metric, weights: Weights | None = None) -> Self:
@@ -34,12 +31,12 @@ class RowScores:
     @classmethod
     def _keeping(cls, entry: RowData, values: Mapping[EpisodeKey, float | None]) -> Self:
         scorable = {key: value for key, value in values.items() if key.scenario in entry.families}
-        return cls(entry, {place_of(key): value for key, value in scorable.items() if value is not None})
+        return cls(entry, {key.slot: value for key, value in scorable.items() if value is not None})
 
     @cached_property
-    def missing(self) -> list[Place]:
+    def missing(self) -> list[Slot]:
         """Those whose absence may have to do with how they went."""
-        return [place_of(key) for key in self.entry.lost if key.scenario in self.entry.families]
+        return [key.slot for key in self.entry.lost if key.scenario in self.entry.families]
 
     @cached_property
     def alone(self) -> list[Paired]:
@@ -89,7 +86,3 @@ class RowScores:
 
     def supposing(self, value: float) -> "RowScores":
         return replace(self, values={**self.values, **dict.fromkeys(self.missing, value)})
-
-
-def place_of(key: EpisodeKey) -> Place:
-    return key.scenario, key.repeat

@@ -8,7 +8,7 @@ from typing import Any, Self
 from agentloop.boards.difference import Difference, Finding, Tested, corrected, paired_test
 from agentloop.boards.intervals import by_family, mean_of
 from agentloop.boards.row_data import Metric, Pair, Reader, RowData, in_dimension, measured_of
-from agentloop.boards.row_scores import RowScores, place_of
+from agentloop.boards.row_scores import RowScores
 from agentloop.compare.cost_to_90 import cost_to_90_test
 from agentloop.models.protocol import Usage
 from agentloop.records import Record
@@ -128,10 +128,8 @@ def _contrast(entry: RowData, arm: Arm, over: Arm | None, metric: Metric) -> Con
     baseline, settings = replace(entry, arm=over), entry.source.manifest.settings
     ours, theirs = RowScores.of(entry, metric), RowScores.of(baseline, metric)
     places = [place for place in ours.values if place in theirs.values]
-    scores, episodes = (
-        ours.paired_with(theirs),
-        {place_of(each.result.key): each for each in entry.pairs(over)},
-    )
+    scores = ours.paired_with(theirs)
+    episodes = {each.result.key.slot: each for each in entry.pairs(over)}
     pairs = [episodes[place] for place in places]
     broken = [pair.result.first is not None and not pair.result.first.rendered for pair in pairs]
 

@@ -8,11 +8,12 @@ from statistics import fmean
 from agentloop.boards.difference import Difference, Finding, Tested, corrected, paired_test
 from agentloop.boards.intervals import Paired, averaged, mean_of
 from agentloop.boards.row_data import Metric, RowData
-from agentloop.boards.row_scores import Place, RowScores
+from agentloop.boards.row_scores import RowScores
 from agentloop.errors import InputError
 from agentloop.plaintext import one_line
 from agentloop.trace.arms import Choice, Swept
 from agentloop.trace.events import Arm
+from agentloop.trace.manifest import Slot
 
 _Arms = Mapping[tuple[object, ...], RowScores]
 """Those with one value of a setting, by the values of the other settings."""
@@ -117,7 +118,7 @@ def _test(ones: _Arms, others: _Arms) -> Difference:
 
 def _paired(ones: _Arms, others: _Arms) -> list[Paired]:
     """One pair for each episode, since all its arms share a first shot: the mean over the other settings."""
-    found: defaultdict[Place, list[Paired]] = defaultdict(list)
+    found: defaultdict[Slot, list[Paired]] = defaultdict(list)
     for one, other in ((row, others[rest]) for rest, row in ones.items() if rest in others):
         for place, score in one.values.items():
             if place in other.values:
@@ -132,7 +133,7 @@ def _means(values: Mapping[Choice, _Arms]) -> dict[Choice, float | None]:
     rows = [arms[rest] for arms in values.values() for rest in shared]
     places = [place for row in rows[:1] for place in row.values if all(place in each.values for each in rows)]
 
-    def score(arms: _Arms, place: Place) -> Paired:
+    def score(arms: _Arms, place: Slot) -> Paired:
         family = rows[0].entry.families[place[0]]
         return Paired(family, place[0], fmean(arms[rest].values[place] for rest in shared))
 

@@ -136,7 +136,7 @@ def _caption(entry: RowData, turn: int) -> str:
 
 
 def _order(key: EpisodeKey) -> tuple[str, int]:
-    return key.scenario, key.repeat
+    return key.slot
 
 
 def _strip(

@@ -125,6 +125,11 @@ class EpisodeKey(Record):
     def folder(self) -> PurePosixPath:
         return PurePosixPath(file_name(self.model), scenario_stem(self.scenario), str(self.repeat))
 
+    @property
+    def slot(self) -> Slot:
+        """What it shares with the same episode of another model."""
+        return self.scenario, self.repeat
+
 
 class Task(Record):
     """A scenario as the drawer met it."""

@@ -22,7 +22,7 @@ def order_of(
 ) -> tuple[Slot, ...]:
     """The `earlier` order, and then the episodes that it lacks."""
     known = set(earlier)
-    slots = dict.fromkeys((key.scenario, key.repeat) for key in episodes)
+    slots = dict.fromkeys(key.slot for key in episodes)
     new = [slot for slot in slots if slot not in known]
     return (*earlier, *_balanced(new, {each.id: each for each in scenarios}))
 
@@ -65,7 +65,7 @@ class Order:
         self._places = {slot: place for place, slot in enumerate(manifest.order)}
 
     def place(self, key: EpisodeKey) -> int:
-        return self._places.get((key.scenario, key.repeat), len(self._places))
+        return self._places.get(key.slot, len(self._places))
 
     def arms(self, key: EpisodeKey) -> tuple[Arm, ...]:
         """All of the run's, but for those that were stopped before this episode."""

@@ -30,6 +30,7 @@ ASSET_ID = "data-agentloop-asset"
 MAX_CHARACTERS = 20_000_000
 """More than a drawing may have, because only the assets that it uses are drawn."""
 
+GROUPS = ("svg", "g", "a", "switch")
 SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "image")
 INHERITED = PRESENTATION - frozenset(
     """alignment-baseline baseline-shift clip-path display filter flood-color flood-opacity lighting-color

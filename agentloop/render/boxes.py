@@ -9,7 +9,7 @@ from PIL import Image
 
 from agentloop.languages.language import Compiled
 from agentloop.render.additions import clean_with, fonts_of, with_additions, without_hidden_facts
-from agentloop.render.assets import SHAPES
+from agentloop.render.assets import GROUPS, SHAPES
 from agentloop.render.canvas import Canvas
 from agentloop.render.composite import layer_of, picture_of
 from agentloop.render.pages.elements import ids_in, photograph
@@ -28,7 +28,6 @@ Plane = NDArray[np.float64]
 
 MOST_PARTS = 200
 """Each takes two renders."""
-_GROUPS = ("svg", "g", "a", "switch")
 _FAINTEST_PAINT = 8 / 255
 _ROUNDING = 1
 """Of 255. A step in colour this small is no edge."""
@@ -91,7 +90,7 @@ def _shapes(element: Element) -> Iterator[Element]:
     """In the order in which they are painted."""
     if name_of(element) in SHAPES:
         yield element
-    elif name_of(element) in _GROUPS:
+    elif name_of(element) in GROUPS:
         for child in element.iterchildren("*"):
             yield from _shapes(child)
 

@@ -19,12 +19,13 @@ from agentloop.plaintext import encodable
 from agentloop.records import validated
 from agentloop.render.rendering import Renderer, RenderOptions
 from agentloop.render.requirements import compiler_identity, needs_browser, options_for, require_browser
+from agentloop.scenario.generated.suite import SEEDS
 from agentloop.scenario.library import Selector
 from agentloop.scenario.schema import Scenario
 from agentloop.trace.scorecard import Scorecard
 from agentloop.training.grading import Grade, grade, says_it_is_done
 from agentloop.training.pool import Pool, shared_pool
-from agentloop.training.tasks import SEEDS, Tasks
+from agentloop.training.tasks import Tasks
 from agentloop.workers.local import Workers
 
 Reward = Literal["change", "final", "shaped"]

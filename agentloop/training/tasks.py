@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 
 from agentloop.errors import InputError
-from agentloop.scenario.generated.suite import SUITE_OF, check_level, named, sampled_families
+from agentloop.scenario.generated.suite import SEEDS, SUITE_OF, check_level, named, sampled_families
 from agentloop.scenario.library import Selector, select, select_one
 from agentloop.scenario.schema import Scenario
 from agentloop.training.splits import OWN_SPLIT, measured, split_of, split_of_family
-
-SEEDS = 10**9
-"""A generated family has this many tasks at each level."""
 
 
 class Tasks:

@@ -19,15 +19,13 @@ _OTHER_NAMES = {
     "frequency_penalty": ("repeat_penalty", "repetition_penalty"),
     "stop": ("stop_sequences",),
     "reasoning_effort": (
-        *(
-            "effort",
-            "reasoning",
-            "reasoning_config",
-            "think",
-            "thinking",
-            "thinking_config",
-            "enable_thinking",
-        ),
+        "effort",
+        "reasoning",
+        "reasoning_config",
+        "think",
+        "thinking",
+        "thinking_config",
+        "enable_thinking",
     ),
     "service_tier": (),
 }

@@ -1,7 +1,7 @@
 """Brings the rubric of a stored generated task up to date. Its id fixes the task, and not the checks."""
 
 from agentloop.scenario.checks import Plain
-from agentloop.scenario.generated.suite import FAMILIES, LEVELS, generate
+from agentloop.scenario.generated.suite import FAMILIES, LEVELS, SEEDS, generate
 from agentloop.scenario.schema import Item, Scenario
 
 
@@ -11,7 +11,7 @@ def up_to_date(stored: Scenario) -> Scenario:
         stored.family not in FAMILIES
         or stored.level not in LEVELS
         or stored.seed is None
-        or stored.seed >= 10**9
+        or stored.seed >= SEEDS
     ):
         return stored
     assert stored.level

@@ -28,6 +28,8 @@ SUITES = {SUITE: FAMILIES, "replica": replica.FAMILIES}
 SUITE_OF = {family: suite for suite, families in SUITES.items() for family in families}
 NAMES = (*SUITES, *SUITE_OF)
 _SAMPLE = re.compile(r"([0-9]{1,12})\.([0-9]{1,12})")
+SEEDS = 10**9
+"""A generated family has this many tasks at each level."""
 
 
 def check_level(level: int) -> None:
@@ -37,7 +39,7 @@ def check_level(level: int) -> None:
 
 def generate(family: str, level: int, seed: int) -> Generated:
     check_level(level)
-    if not 0 <= seed < 10**9:
+    if not 0 <= seed < SEEDS:
         raise InputError(f"a seed is a whole number from 0 to 999,999,999, and {seed} is not")
     dice, file = Dice(f"{family} {level} {seed}"), family.replace("-", "_")
     if SUITE_OF[family] == SUITE:

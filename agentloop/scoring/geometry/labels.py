@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from agentloop.render.additions import assets_of
-from agentloop.render.assets import ASSET_ID, SHAPES
+from agentloop.render.assets import ASSET_ID, GROUPS, SHAPES
 from agentloop.render.rendering import Additions
 from agentloop.render.resvg_compat import lower
 from agentloop.render.tree import Element, is_html, name_of
 from agentloop.render.uses import inline_uses
 from agentloop.scenario.parts import matches
 
-GROUPS = {"svg", "g", "a", "switch"}
 _DRAWABLE = {*GROUPS, *SHAPES, "use", "symbol", "foreignObject"}
 """Not a gradient, say, which may share a part's id."""
 _TEMPLATE = "data-agentloop-template"

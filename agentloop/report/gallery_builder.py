@@ -42,7 +42,7 @@ class GalleryBuilder:
         arm = entry.arm
         headings = (*KINDS.values(), UNRENDERED, FELL_BACK, PREMATURE, UNCLEAR, MISSING)
         sections: dict[str, list[Strip]] = {heading: [] for heading in headings}
-        for result, score in sorted(entry.scored, key=lambda each: _order(each[0].key)):
+        for result, score in sorted(entry.scored, key=lambda each: each[0].key.slot):
             final = result.arms[arm].final or 0 if arm else 0
             last = len(result.arms[arm].revisions) if arm else 0
             frames = [
@@ -69,7 +69,7 @@ class GalleryBuilder:
 
     def contrast(self, entry: RowData, contrast: Contrast) -> Gallery:
         sections: dict[str, list[Strip]] = {name: [] for name in (IMPROVED, WORSENED, UNCHANGED, REPAIRS)}
-        pairs = sorted(entry.pairs(contrast.over), key=lambda pair: _order(pair.result.key))
+        pairs = sorted(entry.pairs(contrast.over), key=lambda pair: pair.result.key.slot)
         for pair in sorted(pairs, key=lambda pair: -abs(pair.gain() or 0)):
             key, gain = pair.result.key, pair.gain() or 0.0
             frames = [frame for arm in (contrast.over, entry.arm) for frame in self._final(entry, key, arm)]
@@ -89,7 +89,7 @@ class GalleryBuilder:
         strips: dict[tuple[str, int], Strip] = {}
         for title, entry in entries.items():
             for key in entry.planned:
-                strip = strips.setdefault(_order(key), _strip(entry, key, [], []))
+                strip = strips.setdefault(key.slot, _strip(entry, key, [], []))
                 strip.frames.extend(
                     Frame(title, each.thumbnail) for each in self._final(entry, key, entry.arm)
                 )
@@ -133,10 +133,6 @@ def _gallery(entry: RowData, name: str, about: str, sections: dict[str, list[Str
 
 def _caption(entry: RowData, turn: int) -> str:
     return f"{entry.workflow.turn_word} {turn}" if turn and entry.workflow else "first shot"
-
-
-def _order(key: EpisodeKey) -> tuple[str, int]:
-    return key.slot
 
 
 def _strip(

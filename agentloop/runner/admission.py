@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from agentloop.boards.stats import ROUNDING
 from agentloop.runner.budget import Ledger, Tab
 from agentloop.trace.manifest import EpisodeKey
 
@@ -103,7 +104,7 @@ class Admission:
             return False
         # Nothing is running, so waiting frees no money. It starts if it has a chance: to stop at the usual
         # cost would end runs after a dear episode more often than after a cheap one, which is a bias too.
-        if (own.least_needed or 0.0) <= self._ledger.left:
+        if (own.least_needed or 0.0) <= self._ledger.left + ROUNDING:
             return True
         self._out_of_money = True
         self._changed.set()

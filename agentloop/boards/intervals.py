@@ -17,7 +17,7 @@ from typing import NamedTuple
 from agentloop.boards.stats import FEWEST_FAMILIES, settled, t_p_value, t_quantile
 
 NEAR_AN_END = 0.05
-_SEED = re.compile(r"(?<=@\d)\.\d+$")
+_SEED = re.compile(r"(@\d+)\.\d+$")
 
 
 class Paired(NamedTuple):
@@ -147,7 +147,7 @@ def on_these_tasks(pairs: Sequence[Paired], looks: int = 1) -> Evidence | None:
     """
     scenarios = Counter(family for family, _ in {each[:2] for each in pairs})
     groups = []
-    for group in _grouped(pairs, lambda each: (each.family, _SEED.sub("", each.scenario))):
+    for group in _grouped(pairs, lambda each: (each.family, _SEED.sub(r"\1", each.scenario))):
         samples = by_scenario(group)
         weight = len(samples) / scenarios[group[0].family] / len(scenarios)
         groups.append((weight, samples if len(samples) > 1 else group))

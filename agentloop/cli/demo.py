@@ -65,9 +65,7 @@ def _show_recorded_run() -> Path:
     blocks = recorded.ABOUT, summary_sheet(found), Paragraph(found.findings), recorded.READING, unseen
     print_document(blocks, as_markdown=False)
     if not (folder := recorded.place_of("demo", recorded.REPLICA.arms)).exists():
-        tell(
-            "Drawing and scoring its replies for replay. This is done once: 2 to 3 minutes on 2 cores."
-        )
+        tell("Drawing and scoring its replies for replay. This is done once: 2 to 3 minutes on 2 cores.")
         with showing_progress(lambda _: _AGAIN) as watcher:
             rebuild(folder, recorded.REPLICA, watcher)
     return folder

@@ -45,7 +45,7 @@ test-embedded: $(VENV)/dev.installed $(VENV)/local.installed
 test-lowest: | $(BIN)/python
 	$(BIN)/python -m venv --clear $(LOWEST)
 	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check uv pytest
-	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable . "langchain>=1"
 	$(LOWEST)/bin/pytest tests/test_smoke.py
 
 lint: $(VENV)/dev.installed

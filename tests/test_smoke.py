@@ -11,7 +11,6 @@ from tests.loop.workflows import playing_along, write_examples
 from tests.provider import answers
 
 
-@pytest.mark.filterwarnings("ignore:create_react_agent has been moved")
 def test_a_loop_a_report_and_a_replay(run, cli, provider):
     provider.script = playing_along
     provider.on("judge", lambda call: answers(call).removesuffix("}") + ",}")

@@ -54,7 +54,7 @@ def _draw_bundled(
         text = re.sub(r"[\0-\x1f]", " ", text)
         text = re.sub(r"^ +| +$|  +", lambda gap: "\xa0" * len(gap[0]), text)  # or SVG would close them up
     matplotlib.rcParams["svg.fonttype"] = "path" if outlined else "none"
-    _draw_text(renderer, style, x, y, text, font, angle, ismath, mtext)  # type: ignore[no-untyped-call]
+    _draw_text(renderer, style, x, y, text, font, angle, ismath, mtext)
 
 
 def _draw_over_effects(renderer: Any, *args: Any, **kwargs: Any) -> None:
